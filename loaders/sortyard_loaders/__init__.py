@@ -1,0 +1,1 @@
+"""Files and downloads, into the `raw` schema of a DuckDB connection."""

@@ -1,0 +1,1 @@
+"""Topic, cluster and label models: Arrow tables in, Arrow tables out."""

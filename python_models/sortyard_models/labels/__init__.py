@@ -1,0 +1,1 @@
+"""Labels: multi-label classification."""
