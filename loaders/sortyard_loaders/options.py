@@ -1,0 +1,55 @@
+"""What a user can say about a file that does not explain itself."""
+
+import codecs
+from dataclasses import dataclass
+
+from sortyard_loaders.errors import LoadError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is worked out from the file when it is left unset."""
+
+    sheet: str | None = None
+    """The sheet of a workbook, by name."""
+    member: str | None = None
+    """The file to read from an archive that holds several."""
+    delimiter: str | None = None
+    """The one character between fields, or `tab`."""
+    quote: str | None = None
+    """The one character around fields, or `none` if quotes are ordinary text."""
+    encoding: str | None = None
+    """The text encoding, such as `cp1250`."""
+    header_row: int | None = None
+    """The line or row, counted from 1, that names the columns; 0 if none does."""
+    footer_rows: int | None = None
+    """How many rows at the end are not data; 0 keeps them all."""
+    decimal: str | None = None
+    """The decimal mark: `.` or `,`."""
+    date_order: str | None = None
+    """How to read 01/02/2024: `dmy` or `mdy`."""
+    text_columns: tuple[str, ...] = ()
+    """Columns that stay text whatever they hold."""
+
+    def __post_init__(self) -> None:
+        # YAML hands back a list.
+        object.__setattr__(self, "text_columns", tuple(self.text_columns))
+        if self.delimiter not in (None, "tab", "\\t") and not _is_mark(self.delimiter):
+            raise LoadError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
+        if self.quote not in (None, "none") and not _is_mark(self.quote):
+            raise LoadError(f"--quote takes one character or 'none', not {self.quote!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise LoadError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise LoadError(f"--date-order takes 'dmy' or 'mdy', not {self.date_order!r}.")
+        for option, count in ("--header-row", self.header_row), ("--footer-rows", self.footer_rows):
+            if count is not None and count < 0:
+                raise LoadError(f"{option} takes a number from 0 up, not {count}.")
+        try:
+            codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
+        except (LookupError, TypeError, AttributeError):
+            raise LoadError(f"--encoding {self.encoding!r} is not a known encoding.") from None
+
+
+def _is_mark(text: str | None) -> bool:
+    return text is not None and len(text) == 1 and text not in "\r\n"
