@@ -22,18 +22,37 @@ class LinearModel:
     regularization: float
 
 
+@dataclass(frozen=True)
+class LinearFit(LinearModel):
+    """A model, with devtest's probabilities from weights that had not seen those rows."""
+
+    devtest_probabilities: NDArray[np.float32]  # (n_devtest, n_labels)
+
+
 def probabilities(features: csr_array, model: LinearModel) -> NDArray[np.float32]:
     """Each label's probability for each row, which depends on that row alone."""
-    if features.shape[1] != len(model.weights):
-        raise ModelError(
-            f"The features have {features.shape[1]} terms, but the model has {len(model.weights)}."
-        )
-    logits = features @ model.weights
+    logits = checked_features(features, len(model.weights), "features") @ model.weights
     logits += model.intercepts
     return sigmoid(logits)
 
 
+def checked_features(features: csr_array, term_count: int, name: str) -> csr_array:
+    """The features as float32 CSR, once they are known to be finite and of the right width."""
+    if features.shape[1] != term_count:
+        raise ModelError(f"The {name} have {features.shape[1]} terms; expected {term_count}.")
+    features = csr_array(features, dtype=np.float32)
+    if not np.isfinite(features.data).all():
+        raise ModelError(f"The {name} hold a value that is not a finite number.")
+    if features.nnz and not 0 <= features.indices.min() <= features.indices.max() < term_count:
+        raise ModelError(f"The {name} name a term outside 0 to {term_count - 1}.")
+    return features
+
+
 def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     """scipy has one, but importing `scipy.special` takes longer than most scoring does."""
-    result: NDArray[np.float32] = 1 / (1 + np.exp(np.minimum(-logits, 80)))
+    odds_against = np.negative(logits, dtype=np.float32)
+    np.minimum(odds_against, 80, out=odds_against)  # float32 overflows at exp(88.7)
+    np.exp(odds_against, out=odds_against)
+    odds_against += 1
+    result: NDArray[np.float32] = np.reciprocal(odds_against, out=odds_against)
     return result
