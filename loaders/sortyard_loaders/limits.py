@@ -5,7 +5,8 @@ from sortyard_loaders.errors import LoadError
 MAX_FILE_BYTES = 8 * 2**30
 # A workbook is read into memory whole.
 MAX_WORKBOOK_BYTES = 2 * 2**30
-MAX_WORKBOOK_CELLS = 100_000_000
+MAX_WORKBOOK_CELLS = 50_000_000
+MAX_PARQUET_CELLS = 5_000_000_000
 # Real tables shrink 3 to 30 times; a bomb shrinks about 1,000 times or more.
 MAX_PACKING_RATIO = 200
 ALWAYS_UNPACKED_BYTES = 64 * 2**20
@@ -19,6 +20,13 @@ def check_unpacked_size(label: str, *, packed: int, unpacked: int, ceiling: int)
         raise LoadError(
             f"{label} unpacks to more than {describe_size(limit)}. The limit is "
             f"{MAX_PACKING_RATIO} times the packed size, and {describe_size(ceiling)} at most."
+        )
+
+
+def check_cell_count(label: str, *, rows: int, columns: int, limit: int) -> None:
+    if rows * columns > limit:
+        raise LoadError(
+            f"{label} spans {rows:,} rows and {columns:,} columns. The limit is {limit:,} cells."
         )
 
 

@@ -16,7 +16,7 @@ from sortyard_loaders.sql import quote_name, quote_text
 
 SOURCES_TABLE = "sortyard_sources"
 # Raise this when an unchanged file would now give another table.
-LOADER_VERSION = 1
+LOADER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _create_sources_table(connection: duckdb.DuckDBPyConnection) -> None:
     connection.execute(f"""
         create schema if not exists raw;
         create table if not exists raw.{SOURCES_TABLE} (
-            table_name varchar primary key,
+            table_name varchar not null,
             path varchar not null,
             checksum varchar not null,
             row_count bigint not null,
@@ -166,18 +166,19 @@ def _write(
     path = source.path.absolute()
     # Literals, because binding the first parameter makes DuckDB import pandas.
     now = quote_text(datetime.now(UTC).replace(tzinfo=None).isoformat())
-    connection.execute(f"""
-        insert into raw.{SOURCES_TABLE} values (
-            {quote_text(source.table_name)}, {quote_text(str(path))}, '{checksum}',
-            {row_count}, {now}, {now}
+    name, place = quote_text(source.table_name), quote_text(str(path))
+    # DuckDB's table names ignore case, so that `Tickets` replaces `tickets`.
+    this_table = f"lower(table_name) = lower({name})"
+    if reading:
+        connection.execute(f"""
+            delete from raw.{SOURCES_TABLE} where {this_table};
+            insert into raw.{SOURCES_TABLE}
+            values ({name}, {place}, '{checksum}', {row_count}, {now}, {now})
+        """)
+    else:
+        connection.execute(
+            f"update raw.{SOURCES_TABLE} set path = {place}, checked_at = {now} where {this_table}"
         )
-        on conflict do update set
-            path = excluded.path,
-            checksum = excluded.checksum,
-            row_count = excluded.row_count,
-            loaded_at = {"excluded.loaded_at" if reading else "loaded_at"},
-            checked_at = excluded.checked_at
-    """)
     return LoadedSource(
         table_name=source.table_name,
         path=path,

@@ -26,7 +26,8 @@ GENRE_WORDS: dict[str, tuple[str, ...]] = {
         love wedding kiss bride marriage heart engagement courtship passion lover proposal jealousy
         honeymoon fiance affair roses sweetheart embrace flirt longing suitor bouquet valentine
         groom elope devotion blush heartbreak darling tender adore soulmate vows crush reunion
-        widower matchmaker moonlight picnic poem perfume locket romantic affection yearning café"""),
+        widower matchmaker moonlight picnic poem perfume locket romantic affection yearning
+        café"""),
     "Crime": _words("""
         detective murder police gangster robbery suspect witness prison heist evidence mafia alibi
         ransom inspector blackmail smuggler vault informant fingerprint warrant precinct burglar
