@@ -47,6 +47,8 @@ def check_fit(counts: sparse.csr_array, k: int, max_sweeps: int) -> None:
     if k < 2:
         raise ModelError(f"k must be at least 2, but it is {k}.")
     if k > documents:
-        raise ModelError(f"k is {k}, which is above the number of non-empty documents, {documents}.")
+        raise ModelError(
+            f"k is {k}, which is above the number of non-empty documents, {documents}."
+        )
     if max_sweeps < 1:
         raise ModelError(f"max_sweeps must be at least 1, but it is {max_sweeps}.")

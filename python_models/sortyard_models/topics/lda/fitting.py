@@ -1,15 +1,24 @@
 """A fresh fit, by any engine."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
+from sortyard_models.errors import ModelError
 from sortyard_models.topics.lda.checks import check_fit, checked_counts
+from sortyard_models.topics.lda.engines import fit_gensim, fit_sklearn
 from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.rows import Workers
-from sortyard_models.topics.lda.training import train
+from sortyard_models.topics.lda.starting import cluster_counts
+from sortyard_models.topics.lda.training import MAX_SWEEPS, SAMPLE_PAIRS, sample_rows, train
 
+# Raise it whenever the same data and settings would give another fit.
 ALGORITHM_VERSION: int = 1
-MAX_SWEEPS = 300
+
+_FIRST_DOCUMENT_PRIOR = 0.1
+_FIRST_TERM_PRIOR = 0.05
+_SAMPLE_ROWS_PER_TOPIC = 100
 
 
 def fit(
@@ -21,10 +30,31 @@ def fit(
     max_sweeps: int = MAX_SWEEPS,
     engine: str = "native",
 ) -> LdaModel:
-    """Fit `k` topics to a matrix of documents by terms."""
+    """Fit `k` topics to a matrix of documents by terms. `threads` never changes the result."""
+    engines = {"native": _fit_native, "gensim": fit_gensim, "sklearn": fit_sklearn}
+    if engine not in engines:
+        raise ModelError(f"engine must be one of {', '.join(engines)}, but it is {engine!r}.")
     counts = checked_counts(counts)
     check_fit(counts, k, max_sweeps)
-    noise = np.random.default_rng(seed).gamma(1.0, size=(k, counts.shape[1])).astype(np.float32)
-    start = LdaModel(noise * counts.sum(axis=0) / k, np.full(k, 0.1), 0.05, 0, False)
+    return engines[engine](counts, k, seed=seed, threads=threads, max_sweeps=max_sweeps)
+
+
+def _fit_native(
+    counts: sparse.csr_array, k: int, *, seed: int, threads: int, max_sweeps: int
+) -> LdaModel:
+    random = np.random.default_rng(seed)
+    sample = sample_rows(counts, SAMPLE_PAIRS, k * _SAMPLE_ROWS_PER_TOPIC, random)
+    start = LdaModel(
+        cluster_counts(sample, k, random),
+        np.full(k, _FIRST_DOCUMENT_PRIOR),
+        _FIRST_TERM_PRIOR,
+        sweeps=0,
+        converged=False,
+    )
     with Workers(threads) as workers:
-        return train(counts, start, workers, max_sweeps)
+        model = train(sample, start, workers, max_sweeps)
+        if sample.nnz == counts.nnz:
+            return model
+        # The sample has found the topics, so the whole corpus needs only a few sweeps.
+        final = train(counts, model, workers, max_sweeps)
+    return replace(final, sweeps=max(model.sweeps, final.sweeps))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sortyard_models.topics.lda.lanes import LANES, larger, load, spread, store, total
 
 # Rows of a shard's `sums`.
-TOKENS, PRIOR_TOKENS, MOVED_TOKENS = range(3)
+TOKENS, MOVED_TOKENS = range(2)
 # Rows of `scratch`.
 _FIRST_MOMENT, _SECOND_MOMENT, _FIRST_FACTOR, _SECOND_FACTOR = range(4)
 # Pairs handled together: few enough that the weights gathered for them stay in the L1 cache.
@@ -39,7 +39,7 @@ def update_rows(
     leave_out_pair: bool,
     max_passes: int,
     tolerance: float,
-    sums: NDArray[np.float32],  # (n_shards * 3, width), added to
+    sums: NDArray[np.float32],  # (n_shards * 2, width), added to
     scratch: NDArray[np.float32],  # (4, max(width, TILE))
 ) -> None:
     """Share each row's tokens among the topics, and derive the row's weights from the result.
@@ -102,16 +102,13 @@ def update_rows(
                     length += tokens
                     store(row_topics, row, topic, tokens)
                     store(row_weights, row, topic, others * load(scale, 0, topic))
-                    store(scratch, _FIRST_MOMENT, topic, tokens / larger(others, spread(1e-30)))
                 if passes_left == 0 or total(moved) <= tolerance * total(length):
                     break
 
             for topic in range(0, width, LANES):
-                at = 3 * shard + TOKENS
+                at = 2 * shard + TOKENS
                 store(sums, at, topic, load(sums, at, topic) + load(row_topics, row, topic))
-                at = 3 * shard + PRIOR_TOKENS
-                store(sums, at, topic, load(sums, at, topic) + load(scratch, _FIRST_MOMENT, topic))
-            at = 3 * shard + MOVED_TOKENS
+            at = 2 * shard + MOVED_TOKENS
             store(sums, at, 0, load(sums, at, 0) + moved)
 
 

@@ -1,14 +1,27 @@
-"""A fit that continues the previous one."""
+"""A fit that continues the previous one, so that documents keep their topics."""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sortyard_models.errors import ModelError
 from sortyard_models.topics.lda.checks import check_fit, checked_counts
-from sortyard_models.topics.lda.fitting import MAX_SWEEPS, fit
+from sortyard_models.topics.lda.fitting import fit
 from sortyard_models.topics.lda.model import LdaModel
+from sortyard_models.topics.lda.reshaping import appended, merged_down, seed_counts, with_new_topics
 from sortyard_models.topics.lda.rows import Workers
-from sortyard_models.topics.lda.training import train
+from sortyard_models.topics.lda.training import (
+    MAX_SWEEPS,
+    SAMPLE_PAIRS,
+    sample_rows,
+    train,
+    with_totals,
+)
+
+ANCHOR = 1.0
+_STRONGEST_ANCHOR = 1e4
 
 
 def refit(
@@ -20,12 +33,63 @@ def refit(
     seed: int = 0,
     threads: int,
     max_sweeps: int = MAX_SWEEPS,
-    anchor: float = 0.5,
+    anchor: float = ANCHOR,
 ) -> LdaModel:
-    """Fit `k` topics, starting from `previous` and staying close to it."""
+    """Fit `k` topics, starting from `previous`, whose columns are those of `counts`.
+
+    A continued topic's previous terms weigh `anchor` times as much as its tokens in `counts`.
+    New topics are looked for in the rows that `is_new` marks. Continued topics come first, in
+    their previous order, and new ones last.
+    """
     counts = checked_counts(counts, previous)
     check_fit(counts, k, max_sweeps)
-    if k != len(previous.document_prior):
+    if np.shape(is_new) != counts.shape[:1]:
+        raise ModelError(f"is_new has shape {np.shape(is_new)}, for {counts.shape[0]} documents.")
+    if not 0 <= anchor <= _STRONGEST_ANCHOR:
+        raise ModelError(f"anchor must be from 0 to {_STRONGEST_ANCHOR:g}, but it is {anchor}.")
+    term_totals = counts.sum(axis=0)
+    is_unseen = ~previous.term_counts.any(axis=0)
+    if not term_totals[~is_unseen].any():
         return fit(counts, k, seed=seed, threads=threads, max_sweeps=max_sweeps)
+
+    start = _with_unseen_terms(previous, term_totals, is_unseen)
     with Workers(threads) as workers:
-        return train(counts, previous, workers, max_sweeps, anchor * previous.term_counts)
+        start, n_new = _reshaped(start, counts, k, is_new, workers, np.random.default_rng(seed))
+        # One free sweep finds the topics of the unseen terms, and each topic's present size.
+        probe = train(counts, start, workers, 1)
+        held = np.where(is_unseen, probe.term_counts, start.term_counts)
+        held = with_totals(held, probe.term_counts.sum(axis=1, dtype=np.float64))
+        anchors = np.where(np.arange(k) < k - n_new, float(anchor), 0.0)
+        return train(counts, replace(start, term_counts=held), workers, max_sweeps, anchors=anchors)
+
+
+def _with_unseen_terms(
+    previous: LdaModel, term_totals: NDArray[np.float32], is_unseen: NDArray[np.bool_]
+) -> LdaModel:
+    """The model at the corpus' size, with each unseen term equally likely in all topics."""
+    sizes = previous.term_counts.sum(axis=1, dtype=np.float64)
+    shares = sizes / sizes.sum()
+    seen = with_totals(previous.term_counts, shares * term_totals[~is_unseen].sum())
+    unseen = np.outer(shares, term_totals * is_unseen).astype(np.float32)
+    return replace(previous, term_counts=seen + unseen)
+
+
+def _reshaped(
+    model: LdaModel,
+    counts: sparse.csr_array,
+    k: int,
+    is_new: NDArray[np.bool_],
+    workers: Workers,
+    random: np.random.Generator,
+) -> tuple[LdaModel, int]:
+    """The model with `k` topics, and how many of them, at its end, are new."""
+    is_new = np.asarray(is_new, dtype=np.bool_)
+    new_rows = counts if is_new.all() else counts[is_new]
+    sample = sample_rows(new_rows, SAMPLE_PAIRS // 10, k, random)
+    row_weight = float(new_rows.sum() / max(sample.sum(), 1))
+    model, n_new = with_new_topics(model, sample, k, row_weight, workers, random)
+    if (missing := k - len(model.document_prior)) > 0:
+        sample = sample_rows(counts, SAMPLE_PAIRS, k, random)
+        seeds = seed_counts(model, sample, missing, workers.threads, random)
+        return appended(model, seeds), n_new + missing
+    return merged_down(model, k - n_new, spared=n_new)[0], n_new

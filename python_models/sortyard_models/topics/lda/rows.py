@@ -31,7 +31,7 @@ class Sums:
     """What an update found, over all rows."""
 
     tokens: NDArray[np.float64]  # (k,)
-    prior_gradient: NDArray[np.float64]  # (k,), of the leave-one-out log likelihood's numerator
+
     moved_share: float  # of all tokens, those that changed topic in their row's last pass
 
 
@@ -48,7 +48,7 @@ class Rows:
         work = self.pairs[0] + _ROW_COST * np.arange(counts.shape[0] + 1)
         shards = int(np.clip(work[-1] // _PAIRS_PER_SHARD, 1, _MOST_SHARDS))
         self._shard_starts = np.searchsorted(work, np.linspace(0, work[-1], shards + 1))
-        self._sums = padded_zeros(shards * 3, k)
+        self._sums = padded_zeros(shards * 2, k)
         threads = min(workers.threads, shards)
         self._jobs = [
             (np.arange(thread, shards, threads), padded_zeros(4, max(k, kernels.TILE)))
@@ -90,11 +90,11 @@ class Rows:
         run(*self._jobs[0])
         for other in others:
             other.result()
-        sums = self._sums.reshape(-1, 3, self._sums.shape[1]).sum(axis=0, dtype=np.float64)
+        sums = self._sums.reshape(-1, 2, self._sums.shape[1]).sum(axis=0, dtype=np.float64)
         tokens = sums[kernels.TOKENS, : self.k]
         # A token that moves is counted where it leaves and where it arrives.
         moved = sums[kernels.MOVED_TOKENS].sum() / 2
-        return Sums(tokens, sums[kernels.PRIOR_TOKENS, : self.k], moved / max(tokens.sum(), 1.0))
+        return Sums(tokens, moved / max(tokens.sum(), 1.0))
 
 
 def pair_arrays(

@@ -1,4 +1,4 @@
-"""The native engine's sweeps: documents, then terms, then the priors."""
+"""The native engine's sweeps: documents, then terms, and now and then the priors."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,8 +6,20 @@ from scipy import sparse
 
 from sortyard_models.topics.lda.lanes import padded
 from sortyard_models.topics.lda.model import LdaModel
+from sortyard_models.topics.lda.priors import next_document_prior, next_term_prior
 from sortyard_models.topics.lda.rows import Rows, Workers
-from sortyard_models.topics.lda.scoring import settled_documents
+
+MAX_SWEEPS = 300
+# Searches for topics look at about this many document-term pairs, however large the corpus.
+SAMPLE_PAIRS = 3_000_000
+# Converged: a sweep moves less than this share of the tokens, and the priors have settled.
+_TOKEN_TOLERANCE = 0.003
+_PRIOR_TOLERANCE = 0.02
+_SWEEPS_PER_PRIOR_STEP = 4
+# A document is passed over again while this share of its tokens moves. Documents start from
+# nothing, so they get more passes in the first sweep, before the topics learn from them.
+_DOCUMENT_TOLERANCE = 0.01
+_FIRST_PASSES, _LATER_PASSES = 10, 2
 
 
 def train(
@@ -15,22 +27,70 @@ def train(
     start: LdaModel,
     workers: Workers,
     max_sweeps: int,
-    anchor_counts: NDArray[np.float32] | None = None,
+    *,
+    anchors: NDArray[np.float64] | None = None,
+    learn_priors: bool = True,
 ) -> LdaModel:
+    """Improve `start` on checked counts.
+
+    Topic k is held by `anchors[k]` times its smoothed starting counts, as a prior. The result's
+    counts blend that prior with the data, and add up to the tokens in `counts`.
+    """
     k, n_terms = start.term_counts.shape
-    documents = settled_documents(counts, start, workers)
-    terms = Rows(counts.T.tocsr(), k, workers)
-    terms.weights[:, :k] = start.topic_terms.T
+    anchors = np.zeros(k) if anchors is None else anchors
+    anchor_counts = start.term_counts.T * anchors.astype(np.float32)
+    anchor_totals = anchor_counts.sum(axis=0, dtype=np.float64)
+    held_counts = anchor_counts if anchors.any() else np.zeros((1, k))
+
     alpha, beta = start.document_prior, start.term_prior
-    extra = np.zeros((k, 1), np.float32) if anchor_counts is None else anchor_counts
-    for sweep in range(1, max_sweeps + 1):
-        tokens = documents.update(terms.weights, padded(alpha[np.newaxis])).tokens
-        sums = terms.update(
+    documents, terms = Rows(counts, k, workers), Rows(counts.T.tocsr(), k, workers)
+    documents.weights[:, :k] = alpha
+    terms.weights[:, :k] = start.topic_terms.T
+    sweeps, converged = 0, False
+    prior_change = np.inf if learn_priors else 0.0
+    while sweeps < max_sweeps and not converged:
+        if sweeps % _SWEEPS_PER_PRIOR_STEP == 0:
+            smoothing = beta * (1 + anchors)
+            document_prior, term_prior = padded(alpha[np.newaxis]), padded(held_counts + smoothing)
+        tokens = documents.update(
+            terms.weights,
+            document_prior,
+            max_passes=_LATER_PASSES if sweeps else _FIRST_PASSES,
+            tolerance=_DOCUMENT_TOLERANCE,
+        ).tokens
+        # Without the whole pair, a name that one document repeats is no evidence for a topic.
+        moved_share = terms.update(
             documents.weights,
-            padded(extra.T + beta),
-            scale=1 / (tokens + extra.sum(axis=1) + n_terms * beta),
+            term_prior,
+            scale=1 / (tokens + anchor_totals + n_terms * smoothing),
             leave_out_pair=True,
-        )
-        if sums.moved_share < 1e-3:
-            break
-    return LdaModel(terms.topics[:, :k].T + extra, alpha, beta, sweep, sums.moved_share < 1e-3)
+        ).moved_share
+        sweeps += 1
+        if learn_priors and sweeps % _SWEEPS_PER_PRIOR_STEP == 0:
+            mass = alpha.sum()
+            alpha = next_document_prior(documents.topics[:, :k], alpha)
+            beta = next_term_prior(terms.topics[:, :k], beta)
+            prior_change = abs(alpha.sum() / mass - 1)
+        converged = bool(moved_share < _TOKEN_TOLERANCE and prior_change < _PRIOR_TOLERANCE)
+
+    blended = with_totals((terms.topics[:, :k] + anchor_counts).T, tokens)
+    return LdaModel(blended, alpha, beta, sweeps, converged)
+
+
+def with_totals(
+    term_counts: NDArray[np.float32], totals: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """Each topic's counts, scaled to add up to its total."""
+    factors = totals / np.maximum(term_counts.sum(axis=1, dtype=np.float64), 1e-30)
+    return np.ascontiguousarray(term_counts * factors[:, np.newaxis], dtype=np.float32)
+
+
+def sample_rows(
+    counts: sparse.csr_array, most_pairs: int, fewest_rows: int, random: np.random.Generator
+) -> sparse.csr_array:
+    """The non-empty rows, or a random part of them with about `most_pairs` pairs."""
+    rows = np.flatnonzero(np.diff(counts.indptr))
+    wanted = max(len(rows) * most_pairs // max(counts.nnz, 1), fewest_rows)
+    if wanted < len(rows):
+        rows = np.sort(random.choice(rows, wanted, replace=False))
+    return counts if len(rows) == counts.shape[0] else counts[rows]
