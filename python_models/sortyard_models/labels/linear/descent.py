@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-# A constant, so that the compiler unrolls the loops over labels. A block's weights for 30,000 terms
-# take 4 MB, and stay in cache.
+# Whole vector registers; and a block's weights for 30,000 terms take 4 MB, so they stay in cache.
 BLOCK_WIDTH = 32
 TOLERANCE = 0.01
 MAX_SWEEPS = 50
@@ -85,24 +84,26 @@ def _sweep(
 
     Indices are unchecked: the caller guarantees that they are in range.
     """
-    scores = np.empty(BLOCK_WIDTH, np.float32)
-    steps = np.empty(BLOCK_WIDTH, np.float32)
+    # Not BLOCK_WIDTH: given the constant, LLVM unrolls the loops instead of vectorising them.
+    width = duals.shape[1]
+    scores = np.empty(width, np.float32)
+    steps = np.empty(width, np.float32)
     for row in order:
         curvature = regularization
-        for label in range(BLOCK_WIDTH):
+        for label in range(width):
             scores[label] = offsets[label]
         for pair in range(row_starts[row], row_starts[row + 1]):
             term, value = terms[pair], values[pair]
             curvature += value * value
-            for label in range(BLOCK_WIDTH):
+            for label in range(width):
                 scores[label] += value * term_weights[term, label]
         for column in range(dense_features.shape[1]):
             value = dense_features[row, column]
             curvature += value * value
-            for label in range(BLOCK_WIDTH):
+            for label in range(width):
                 scores[label] += value * dense_weights[column, label]
 
-        for label in range(BLOCK_WIDTH):
+        for label in range(width):
             sign, dual = np.float32(signs[row, label]), duals[row, label]
             shortfall = np.float32(1) - sign * scores[label] - regularization * dual
             step = max(shortfall / curvature, -dual)
@@ -113,9 +114,9 @@ def _sweep(
 
         for pair in range(row_starts[row], row_starts[row + 1]):
             term, value = terms[pair], values[pair]
-            for label in range(BLOCK_WIDTH):
+            for label in range(width):
                 term_weights[term, label] += value * steps[label]
         for column in range(dense_features.shape[1]):
             value = dense_features[row, column]
-            for label in range(BLOCK_WIDTH):
+            for label in range(width):
                 dense_weights[column, label] += value * steps[label]
