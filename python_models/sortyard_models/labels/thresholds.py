@@ -10,7 +10,7 @@ from sortyard_models.errors import ModelError
 _LOG_ODDS = np.linspace(-8, 8, 641)
 _CUTS = (1 / (1 + np.exp(-_LOG_ODDS))).astype(np.float32)
 # Thresholds within this share of the best F1 cannot be told apart, so their middle is taken.
-NEAR_BEST = 0.005
+NEAR_BEST = 0.02
 # A label with fewer held-out examples than this takes the shared threshold.
 MIN_EXAMPLES = 20
 # A label with this many goes half way from the shared threshold to its own.

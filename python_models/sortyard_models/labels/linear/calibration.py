@@ -17,7 +17,7 @@ from sortyard_models.labels.linear.model import sigmoid
 # What is believed before any held-out row is seen, as normal priors.
 PRIOR_SLOPE = 5.0
 CURVE_DEVIATIONS = (1.0, 0.5, 0.1, 2.0, 0.5, 0.1)  # each curve's constant, linear and square term
-LABEL_DEVIATIONS = (0.1, 0.2)  # a label's departure in log slope, and in intercept
+LABEL_DEVIATIONS = (0.07, 0.15)  # a label's departure in log slope, and in intercept
 MAX_STEPS = 30
 
 
@@ -26,9 +26,14 @@ class Calibration:
     coefficients: NDArray[np.float64]  # the curves', then each label's two departures
     loss: float  # the negative log posterior of the held-out labels
 
-    def lines(self, rates: NDArray[np.float64]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Slopes and intercepts, for scores that were learned from labels of these rates."""
-        return _lines(_design(rates) @ self.coefficients, rates)
+    def lines(
+        self, rates: NDArray[np.float64], *, growth: float = 1.0
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Slopes and intercepts, for scores that were learned from labels of these rates.
+
+        `growth` is how many times more rows they were learned from than the calibrated scores.
+        """
+        return _lines(_design(rates, growth) @ self.coefficients, rates)
 
 
 def calibrate(
@@ -84,12 +89,14 @@ def calibrate(
     return best
 
 
-def _design(rates: NDArray[np.float64]) -> sparse.csr_array:
+def _design(rates: NDArray[np.float64], growth: float = 1.0) -> sparse.csr_array:
     """Takes coefficients to every label's log slope, and then every label's intercept shift."""
     # A label on nearly every document is as rare as its absence, with the sign turned.
     rarity = -np.log(4 * rates * (1 - rates))
-    curve = np.vander(rarity, 3, increasing=True)
-    shared = sparse.block_diag([curve, curve * (1 - 2 * rates)[:, None]])
+    # The slope undoes shrinkage, which depends on the number of examples and not on their share.
+    slope_curve = np.vander(np.maximum(rarity - np.log(growth), 0), 3, increasing=True)
+    shift_curve = np.vander(rarity, 3, increasing=True) * (1 - 2 * rates)[:, None]
+    shared = sparse.block_diag([slope_curve, shift_curve])
     return sparse.csr_array(sparse.hstack([shared, sparse.eye_array(2 * len(rates))]))
 
 

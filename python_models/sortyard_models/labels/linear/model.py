@@ -37,7 +37,7 @@ def probabilities(features: csr_array, model: LinearModel) -> NDArray[np.float32
 
 
 def checked_features(features: csr_array, term_count: int, name: str) -> csr_array:
-    """The features as float32 CSR, once they are known to be finite and of the right width."""
+    """The features as sorted float32 CSR, once known to be finite and of the right width."""
     if features.shape[1] != term_count:
         raise ModelError(f"The {name} have {features.shape[1]} terms; expected {term_count}.")
     features = csr_array(features, dtype=np.float32)
@@ -45,6 +45,9 @@ def checked_features(features: csr_array, term_count: int, name: str) -> csr_arr
         raise ModelError(f"The {name} hold a value that is not a finite number.")
     if features.nnz and not 0 <= features.indices.min() <= features.indices.max() < term_count:
         raise ModelError(f"The {name} name a term outside 0 to {term_count - 1}.")
+    if not features.has_canonical_format:
+        features = features.copy()
+        features.sum_duplicates()
     return features
 
 

@@ -77,7 +77,8 @@ def select_and_refit(
         margins = fit_margins(
             everything, regularization=chosen.regularization, seed=seed, pool=pool
         )
-        slopes, intercepts = chosen.calibration.lines(everything.rates)
+        growth = everything.features.shape[0] / train_features.shape[0]
+        slopes, intercepts = chosen.calibration.lines(everything.rates, growth=growth)
     return LinearFit(
         weights=margins.weights * slopes,
         intercepts=margins.intercepts * slopes + intercepts,
