@@ -18,6 +18,8 @@ class ReadOptions:
     """The one character between fields, or `tab`."""
     quote: str | None = None
     """The one character around fields, or `none` if quotes are ordinary text."""
+    escape: str | None = None
+    """The character before a quote inside quotes, in a file that does not double it."""
     encoding: str | None = None
     """The text encoding, such as `cp1250`."""
     header_row: int | None = None
@@ -38,6 +40,11 @@ class ReadOptions:
             raise LoadError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
         if self.quote not in (None, "none") and not _is_mark(self.quote):
             raise LoadError(f"--quote takes one character or 'none', not {self.quote!r}.")
+        if self.escape is not None and not _is_mark(self.escape):
+            raise LoadError(f"--escape takes one character, not {self.escape!r}.")
+        marks = [mark for mark in (self.delimiter, self.quote or '"', self.escape) if mark]
+        if len(set(marks)) < len(marks):
+            raise LoadError("--delimiter, --quote and --escape must be different characters.")
         if self.decimal not in (None, ".", ","):
             raise LoadError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
         if self.date_order not in (None, "dmy", "mdy"):

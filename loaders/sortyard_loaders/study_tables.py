@@ -140,7 +140,9 @@ PENGUINS = StudyTable(
     "penguins",
     (
         # The field data says "Adelie Penguin (Pygoscelis adeliae)".
-        Field("species", needs="column", tidy="nullif(split_part({}, ' ', 1), 'NA')"),
+        Field(
+            "species", needs="column", tidy="nullif(regexp_replace({}, ' [Pp]enguin.*', ''), 'NA')"
+        ),
         Field("island", needs="column", tidy="nullif({}, 'NA')"),
         Field("bill_length_mm", "double", "column", aliases=("culmen_length_mm",)),
         Field("bill_depth_mm", "double", "column", aliases=("culmen_depth_mm",)),

@@ -11,10 +11,10 @@ from sortyard_loaders.sql import quote_text
 
 _SAMPLE_ROWS = 20
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|average) ?:?", re.I
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?) ?:?", re.I
 )
 _REMARK = re.compile(
-    r"[#*©`]|\(?\d[\d,.]* (rows?|records?)\b|(sources?|notes?|total|quelle) ?:"
+    r"[#*] |©|```|\(?\d[\d,.]* (rows?|records?)\b|(sources?|notes?|total|quelle) ?:"
     r"|(exported|generated|printed) (on|by|at|from)\b|end of (report|file)|page \d|copyright\b",
     re.IGNORECASE,
 )
@@ -22,7 +22,10 @@ _REMARK = re.compile(
 
 def keep_data_rows(scratch: Scratch, grid: Grid, footer_rows: int | None) -> Grid:
     cells = ", ".join(column.text for column in grid.columns)
-    grid = _without_repeated_headers(scratch, grid.where(f"coalesce({cells}) is not null"))
+    # A filter makes each later query read every column, so it is added only when needed.
+    if scratch.fetch(f"select 1 from {grid.rows} where coalesce({cells}) is null limit 1"):
+        grid = grid.where(f"coalesce({cells}) is not null")
+    grid = _without_repeated_headers(scratch, grid)
     [(end,)] = scratch.fetch(f"select coalesce(max(position), 0) from {grid.rows}")
     # The bound spares a sort of the whole file.
     near_end = "" if footer_rows else f"where position > {end - 10_000}"
@@ -48,7 +51,11 @@ def _without_repeated_headers(scratch: Scratch, grid: Grid) -> Grid:
     named = [column for column in grid.columns if column.name]
     if len(named) < 2:
         return grid
-    is_header = " and ".join(f"{c.text} = {quote_text(c.name)}" for c in named[:50])
+    first_name = quote_text(named[0].name)
+    is_header = " and ".join(
+        [f"{named[0].text} in ({first_name}, chr(65279) || {first_name})"]  # a byte-order mark
+        + [f"{column.text} = {quote_text(column.name)}" for column in named[1:50]]
+    )
     [(count, first)] = scratch.fetch(
         f"select count(*), min(position) from {grid.rows} where {is_header}"
     )
@@ -72,8 +79,8 @@ def _find_footer(grid: Grid, rows: list[Row]) -> list[Row]:
 
 
 def _is_total(row: Row) -> bool:
-    words = [c for c in row.filled if not looks_like_value(c) and c.lower() not in MISSING_MARKS]
-    return len(words) == 1 and _TOTAL.fullmatch(words[0]) is not None
+    label, *sums = [cell for cell in row.filled if cell.lower() not in MISSING_MARKS] or [""]
+    return bool(_TOTAL.fullmatch(label) and sums) and all(map(looks_like_value, sums))
 
 
 def _is_remark(grid: Grid, row: Row, above: list[Row]) -> bool:

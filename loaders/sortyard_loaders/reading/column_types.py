@@ -75,25 +75,26 @@ def find_fits(
         if all(map(spelling.matches, set(sample)))
         and not (column.has_stored_numbers and spelling is DECIMAL_COMMA)
     ]
-    if not candidates:
-        return []
+    # Plain whole numbers fit both decimal spellings too, and mean the same in each.
+    if WHOLE in candidates and (fits := _check_all(scratch, grid, column, [WHOLE])) != []:
+        return fits
+    return _check_all(scratch, grid, column, candidates) if candidates else []
+
+
+def _check_all(
+    scratch: Scratch, grid: Grid, column: Column, spellings: Sequence[Spelling]
+) -> list[Fit] | None:
     checks = "".join(
         f", bool_and({spelling.fits('cell')}), bool_and({is_whole(spelling, 'cell')})"
-        for spelling in candidates
+        for spelling in spellings
     )
     [(count, *results)] = scratch.fetch(f"""
         select count(*) {checks}
-        from (select {column.text} as cell from {grid.rows} group by all having count(*) > 0)
+        from (select distinct {column.text} as cell from {grid.rows})
         where not {is_missing("cell")}
     """)
-    fits = [
-        Fit(spelling, whole)
-        for spelling, fit, whole in zip(candidates, results[::2], results[1::2], strict=True)
-        if fit
-    ]
-    if not count:
-        return None
-    return fits[:1] if fits and fits[0].spelling is WHOLE else fits
+    outcomes = zip(spellings, results[::2], results[1::2], strict=True)
+    return [Fit(spelling, whole) for spelling, fit, whole in outcomes if fit] if count else None
 
 
 def is_whole(spelling: Spelling, cell: str) -> str:

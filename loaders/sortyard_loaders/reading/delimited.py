@@ -45,12 +45,12 @@ def _store_in_bulk(
     """Let DuckDB parse a file in which each line is one whole row. None for any other file."""
     sample = islice(read_rows(file, dialect), _SAMPLE_ROWS)
     is_regular = all(row.number == number for number, row in enumerate(sample, start=1))
-    if not is_regular or dialect.has_padding or header.last_row > 1:
+    if not is_regular or dialect.has_padding or dialect.escape or header.last_row > 1:
         return None
     quote = quote_text(dialect.quote or "")
     settings = (
         f"delim={quote_text(dialect.delimiter)}, quote={quote}, escape={quote}, "
-        f"new_line='\\n', header={header.last_row == 1}"
+        f"header={header.last_row == 1}"
     )
     try:
         table = store_csv(scratch, file.path, len(header.names), dialect=settings)

@@ -28,6 +28,7 @@ _QUOTED_FIELD = re.compile(r'"(?:[^"]|"")*"')
 class Dialect:
     delimiter: str
     quote: str | None = '"'
+    escape: str | None = None
     has_padding: bool = False
     """A space follows each delimiter."""
     skipped_lines: int = 0
@@ -38,6 +39,7 @@ class Dialect:
             lines,
             delimiter=self.delimiter,
             quotechar=self.quote,
+            escapechar=self.escape,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             skipinitialspace=self.has_padding,
             strict=strict,
@@ -57,7 +59,8 @@ def read_rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
         except csv.Error as error:
             raise UnclearFileError(
                 f"{file.label}, line {number}: a quote opens a field and is not closed at its end.",
-                "If quotes are ordinary text in this file, use --quote none.",
+                "Use --quote none if quotes are ordinary text in this file, "
+                "or --escape if a backslash comes before those inside a field.",
             ) from error
 
 
@@ -70,7 +73,7 @@ def find_dialect(file: TextFile, options: ReadOptions) -> Dialect:
     quote = None if options.quote == "none" else options.quote or '"'
     given = "\t" if options.delimiter in ("tab", "\\t") else options.delimiter
     delimiter = given or (stated[1] if stated else _find_delimiter(lines, quote))
-    dialect = Dialect(delimiter, quote, skipped_lines=1 if stated else 0)
+    dialect = Dialect(delimiter, quote, options.escape, skipped_lines=1 if stated else 0)
     if delimiter == "\t" and options.quote is None and _has_stray_quotes(file):
         return replace(dialect, quote=None)
     widest = max(_sample(dialect, lines)[:20], key=len, default=[])

@@ -71,8 +71,10 @@ def store_rows(scratch: Scratch, rows: Iterable[Row], width: int) -> str:
     path = scratch.new_file()
     # JSON can spell half of a surrogate pair, which UTF-8 cannot hold.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        csv.writer(file).writerows((number, *cells) for number, cells in rows)
-    dialect = """quote='"', escape='"', new_line='\\r\\n'"""
+        writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        writer.writerows((number, *cells) for number, cells in rows)
+    # A parallel read must guess where a row starts, which line breaks inside cells can mislead.
+    dialect = """delim=',', quote='"', escape='"', header=false, parallel=false"""
     return store_csv(scratch, path, width, dialect=dialect, is_numbered=True)
 
 
@@ -87,7 +89,7 @@ def store_csv(
     return scratch.new_table(f"""
         select {", ".join(values)}
         from read_csv(
-            {quote_text(str(path))}, columns={types}, {dialect},
+            {quote_text(str(path))}, columns={types}, {dialect}, new_line='\\n',
             auto_detect=false, hive_partitioning=false, strict_mode=true,
             max_line_size={limits.MAX_ROW_BYTES}, buffer_size={2 * limits.MAX_ROW_BYTES}
         )

@@ -76,7 +76,8 @@ def _detect(label: str, unit: str, sample: list[Row]) -> Header:
 
 def _is_title(row: Row, full: int, down_to_full_row: list[Row]) -> bool:
     filled = row.filled
-    if full > 1 and len(filled) <= 2 and filled[0].endswith(":") and not filled[-1].endswith(":"):
+    # Export details, as in "Exported:, 2024-01-31", are as full as a table of two columns.
+    if len(filled) == 2 and filled[0].endswith(":") and not filled[1].endswith(":"):
         return True
     if len(filled) >= full:
         return False

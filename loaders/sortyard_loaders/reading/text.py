@@ -9,7 +9,8 @@ from sortyard_loaders.errors import LoadError, UnclearFileError
 from sortyard_loaders.reading.unpacking import CHUNK_SIZE, PlainFile
 from sortyard_loaders.scratch import Scratch
 
-_PLAUSIBLE_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# In order of preference: nearly any bytes are valid Windows-1252, and few are UTF-8 by chance.
+_PLAUSIBLE_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
 _SAMPLE_BYTES = 32 * 2**20
 ENCODING_ADVICE = "Name its encoding with --encoding, such as cp1252, cp1250 or utf-16-le."
 
@@ -67,10 +68,10 @@ def _detect_encoding(file: PlainFile) -> str:
         # End on a whole character, which a multiple of four before an ASCII byte does.
         sample = sample[: next((i for i in range(len(sample) - 4, 0, -4) if sample[i] < 128), 0)]
     # Tables of codes and symbols look like noise to the library, so none is refused for that.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         sample, cp_isolation=_PLAUSIBLE_ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    )
+    if not matches:
         cause = f"{file.label} is not UTF-8, UTF-16 or Windows-1252 text, a workbook or Parquet."
         raise UnclearFileError(cause, ENCODING_ADVICE)
-    return match.encoding
+    return min((match.encoding for match in matches), key=_PLAUSIBLE_ENCODINGS.index)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 from sortyard_loaders import limits
 from sortyard_loaders.errors import LoadError, UnclearFileError
@@ -34,13 +34,13 @@ class PlainFile:
             return file.read(512)
 
 
-def _open_zstandard(path: Path) -> Any:
+def _open_zstandard(packed: BinaryIO) -> Any:
     import pyarrow
 
-    return pyarrow.input_stream(path, compression="zstd")
+    return pyarrow.input_stream(packed, compression="zstd")
 
 
-_COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
+_COMPRESSIONS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
@@ -52,8 +52,8 @@ def unpack(scratch: Scratch, path: Path, member: str | None) -> PlainFile:
     """Go by the content, not the name: browsers unpack a download and leave it named `.gz`."""
     file = PlainFile(path, str(path), path.stat().st_size)
     for _ in range(_MAX_LAYERS + 1):
-        with reporting_damage(file.label):
-            inner = _unpack_layer(scratch, file, member)
+        with reporting_damage(file.label), file.path.open("rb") as packed:
+            inner = _unpack_layer(scratch, file, packed, member)
         if inner is None:
             return file
         file = inner
@@ -73,24 +73,39 @@ def reporting_damage(label: str) -> Iterator[None]:
         raise LoadError(f"{label} cannot be unpacked: {error}.") from error
 
 
-def _unpack_layer(scratch: Scratch, file: PlainFile, member: str | None) -> PlainFile | None:
+def _unpack_layer(
+    scratch: Scratch, file: PlainFile, packed: BinaryIO, member: str | None
+) -> PlainFile | None:
+    def extract(stream: IO[bytes], label: str) -> PlainFile:
+        path, size = scratch.new_file(), file.path.stat().st_size
+        with stream, path.open("wb") as target:
+            while chunk := stream.read(CHUNK_SIZE):
+                target.write(chunk)
+                # Measured against the share read so far, which stops a bomb at its start.
+                limits.check_unpacked_size(
+                    label,
+                    packed=file.packed_size * packed.tell() // size,
+                    unpacked=target.tell(),
+                    ceiling=limits.MAX_FILE_BYTES,
+                )
+        return PlainFile(path, label, file.packed_size)
+
     start = file.start()
     for magic, open_compressed in _COMPRESSIONS.items():
         if re.match(magic, start):
-            return _extract(scratch, open_compressed(file.path), file.label, file.packed_size)
+            return extract(open_compressed(packed), file.label)
     if start[257:263] in (b"ustar\0", b"ustar "):
-        with tarfile.open(file.path, "r:") as tar:
+        with tarfile.open(fileobj=packed, mode="r:") as tar:
             name = _choose(file.label, [entry.name for entry in tar if entry.isfile()], member)
             stream = tar.extractfile(name)
             assert stream is not None
-            return _extract(scratch, stream, f"{file.label} ({name})", file.packed_size)
+            return extract(stream, f"{file.label} ({name})")
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with zipfile.ZipFile(file.path) as archive:
+        with zipfile.ZipFile(packed) as archive:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
             if not {"[Content_Types].xml", "mimetype"} & set(names):  # These mark a workbook.
                 name = _choose(file.label, names, member)
-                label = f"{file.label} ({name})"
-                return _extract(scratch, archive.open(name), label, file.packed_size)
+                return extract(archive.open(name), f"{file.label} ({name})")
     return None
 
 
@@ -110,14 +125,3 @@ def _choose(label: str, names: list[str], member: str | None) -> str:
             f"{label} holds several files: {listing}.", "Name one with --member."
         )
     return matches[0]
-
-
-def _extract(scratch: Scratch, stream: IO[bytes], label: str, packed_size: int) -> PlainFile:
-    path = scratch.new_file()
-    with stream, path.open("wb") as target:
-        while chunk := stream.read(CHUNK_SIZE):
-            target.write(chunk)
-            limits.check_unpacked_size(
-                label, packed=packed_size, unpacked=target.tell(), ceiling=limits.MAX_FILE_BYTES
-            )
-    return PlainFile(path, label, packed_size)
