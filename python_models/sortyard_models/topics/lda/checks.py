@@ -29,8 +29,11 @@ def checked_counts(counts: sparse.csr_array, model: LdaModel | None = None) -> s
             f"The counts have {counts.shape[1]} terms, "
             f"but the model has {model.term_counts.shape[1]}."
         )
+    # Narrow indices halve the size of the transposed copy that a fit makes.
+    index = np.int32 if counts.nnz < 2**31 else np.int64
+    structure = counts.indices.astype(index, copy=False), counts.indptr.astype(index, copy=False)
     counts = sparse.csr_array(
-        (counts.data.astype(np.float32, copy=False), counts.indices, counts.indptr), counts.shape
+        (counts.data.astype(np.float32, copy=False), *structure), counts.shape
     )
     if not (counts.has_canonical_format and counts.data.all()):
         counts = counts.copy()

@@ -1,5 +1,6 @@
 """A fresh fit, by any engine."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from sortyard_models.errors import ModelError
 from sortyard_models.topics.lda.checks import check_fit, checked_counts
 from sortyard_models.topics.lda.engines import fit_gensim, fit_sklearn
 from sortyard_models.topics.lda.model import LdaModel
+from sortyard_models.topics.lda.merging import merged_down
 from sortyard_models.topics.lda.rows import Workers
 from sortyard_models.topics.lda.starting import cluster_counts
 from sortyard_models.topics.lda.training import MAX_SWEEPS, SAMPLE_PAIRS, sample_rows, train
@@ -16,8 +18,13 @@ from sortyard_models.topics.lda.training import MAX_SWEEPS, SAMPLE_PAIRS, sample
 # Raise it whenever the same data and settings would give another fit.
 ALGORITHM_VERSION: int = 1
 
-_FIRST_DOCUMENT_PRIOR = 0.1
-_FIRST_TERM_PRIOR = 0.05
+_FIRST_DOCUMENT_PRIOR = 0.05
+# High, so that terms still change topic freely. Learning brings it down.
+_FIRST_TERM_PRIOR = 0.5
+# Sweeps cannot part two topics that began as one, but a merge can join two that began apart.
+_SPARE_TOPIC_SHARE = 0.25
+_WIDER_SWEEPS = 12
+_FINAL_SWEEPS = 12
 _SAMPLE_ROWS_PER_TOPIC = 100
 
 
@@ -44,17 +51,19 @@ def _fit_native(
 ) -> LdaModel:
     random = np.random.default_rng(seed)
     sample = sample_rows(counts, SAMPLE_PAIRS, k * _SAMPLE_ROWS_PER_TOPIC, random)
-    start = LdaModel(
-        cluster_counts(sample, k, random),
-        np.full(k, _FIRST_DOCUMENT_PRIOR),
+    wider_k = k + math.ceil(_SPARE_TOPIC_SHARE * k)
+    model = LdaModel(
+        cluster_counts(sample, wider_k, random),
+        np.full(wider_k, _FIRST_DOCUMENT_PRIOR),
         _FIRST_TERM_PRIOR,
         sweeps=0,
         converged=False,
     )
     with Workers(threads) as workers:
-        model = train(sample, start, workers, max_sweeps)
+        model = train(sample, model, workers, _WIDER_SWEEPS, learn_priors=False)
+        model = train(sample, merged_down(model, k)[0], workers, max_sweeps)
         if sample.nnz == counts.nnz:
             return model
         # The sample has found the topics, so the whole corpus needs only a few sweeps.
-        final = train(counts, model, workers, max_sweeps)
-    return replace(final, sweeps=max(model.sweeps, final.sweeps))
+        final = train(counts, model, workers, min(max_sweeps, _FINAL_SWEEPS))
+    return replace(final, sweeps=model.sweeps, converged=model.converged)

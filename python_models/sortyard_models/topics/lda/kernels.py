@@ -37,6 +37,7 @@ def update_rows(
     prior: NDArray[np.float32],  # (1, width) or (n_rows, width)
     scale: NDArray[np.float32],  # (1, width), zero in the padding
     leave_out_pair: bool,
+    momentum: float,
     max_passes: int,
     tolerance: float,
     sums: NDArray[np.float32],  # (n_shards * 2, width), added to
@@ -48,7 +49,8 @@ def update_rows(
     proportional to row_weights[k] * column_weights[k]. As in CVB0 (Asuncion et al. 2009), a weight
     is a count without the token's own share, plus the prior. The own share is taken as its mean
     over the row, sum(share ** 2) / sum(share), so that nothing is stored for a pair.
-    With `leave_out_pair`, all tokens of the pair are left out together.
+    With `leave_out_pair`, all tokens of the pair are left out together. With `momentum`,
+    a weight runs ahead by that share of its count's last change, but never falls by over half.
 
     A row is repeated until less than `tolerance` of its tokens move, at most `max_passes` times.
     It reads no other row, so its result is the same in any batch and on any thread.
@@ -96,8 +98,10 @@ def update_rows(
                     own = weights * (
                         load(scratch, _SECOND_MOMENT, topic) / larger(first, spread(1e-30))
                     )
-                    others = larger(tokens - own, zero) + load(prior, prior_row, topic)
                     change = tokens - load(row_topics, row, topic)
+                    growth = spread(momentum) * change / (tokens + spread(0.1))
+                    others = larger(tokens - own, zero) * larger(spread(1.0) + growth, spread(0.5))
+                    others += load(prior, prior_row, topic)
                     moved += larger(change, zero - change)
                     length += tokens
                     store(row_topics, row, topic, tokens)

@@ -8,6 +8,8 @@ from scipy.special import digamma
 
 # Below the floor a topic or term could never come back. The ceiling is as good as no mixing.
 _LIMITS = (1e-3, 1e2)
+# Nearly equal topics share tokens evenly, which raises alpha, which evens the shares further.
+_LARGEST_DOCUMENT_MASS = 3.0
 _CELLS_READ = 50_000
 _FEWEST_ROWS = 1_000
 
@@ -20,7 +22,8 @@ def next_document_prior(
     exposure = (digamma(tokens.sum(axis=1) + prior.sum()) - digamma(prior.sum())).sum()
     if exposure <= 0:
         return prior
-    return np.clip(_draws_from_prior(tokens, prior).sum(axis=0) / exposure, *_LIMITS)
+    estimate = _draws_from_prior(tokens, prior).sum(axis=0) / exposure
+    return np.clip(estimate * min(1, _LARGEST_DOCUMENT_MASS / estimate.sum()), *_LIMITS)
 
 
 def next_term_prior(term_topics: NDArray[np.float32], prior: float) -> float:

@@ -10,17 +10,11 @@ from sortyard_models.errors import ModelError
 from sortyard_models.topics.lda.checks import check_fit, checked_counts
 from sortyard_models.topics.lda.fitting import fit
 from sortyard_models.topics.lda.model import LdaModel
-from sortyard_models.topics.lda.reshaping import appended, merged_down, seed_counts, with_new_topics
+from sortyard_models.topics.lda.reshaping import reshaped
 from sortyard_models.topics.lda.rows import Workers
-from sortyard_models.topics.lda.training import (
-    MAX_SWEEPS,
-    SAMPLE_PAIRS,
-    sample_rows,
-    train,
-    with_totals,
-)
+from sortyard_models.topics.lda.training import MAX_SWEEPS, train, with_totals
 
-ANCHOR = 1.0
+ANCHOR = 0.5
 _STRONGEST_ANCHOR = 1e4
 
 
@@ -43,8 +37,9 @@ def refit(
     """
     counts = checked_counts(counts, previous)
     check_fit(counts, k, max_sweeps)
-    if np.shape(is_new) != counts.shape[:1]:
-        raise ModelError(f"is_new has shape {np.shape(is_new)}, for {counts.shape[0]} documents.")
+    is_new = np.asarray(is_new, dtype=np.bool_)
+    if is_new.shape != counts.shape[:1]:
+        raise ModelError(f"is_new has shape {is_new.shape}, for {counts.shape[0]} documents.")
     if not 0 <= anchor <= _STRONGEST_ANCHOR:
         raise ModelError(f"anchor must be from 0 to {_STRONGEST_ANCHOR:g}, but it is {anchor}.")
     term_totals = counts.sum(axis=0)
@@ -54,7 +49,7 @@ def refit(
 
     start = _with_unseen_terms(previous, term_totals, is_unseen)
     with Workers(threads) as workers:
-        start, n_new = _reshaped(start, counts, k, is_new, workers, np.random.default_rng(seed))
+        start, n_new = reshaped(start, counts, k, is_new, workers, np.random.default_rng(seed))
         # One free sweep finds the topics of the unseen terms, and each topic's present size.
         probe = train(counts, start, workers, 1)
         held = np.where(is_unseen, probe.term_counts, start.term_counts)
@@ -72,24 +67,3 @@ def _with_unseen_terms(
     seen = with_totals(previous.term_counts, shares * term_totals[~is_unseen].sum())
     unseen = np.outer(shares, term_totals * is_unseen).astype(np.float32)
     return replace(previous, term_counts=seen + unseen)
-
-
-def _reshaped(
-    model: LdaModel,
-    counts: sparse.csr_array,
-    k: int,
-    is_new: NDArray[np.bool_],
-    workers: Workers,
-    random: np.random.Generator,
-) -> tuple[LdaModel, int]:
-    """The model with `k` topics, and how many of them, at its end, are new."""
-    is_new = np.asarray(is_new, dtype=np.bool_)
-    new_rows = counts if is_new.all() else counts[is_new]
-    sample = sample_rows(new_rows, SAMPLE_PAIRS // 10, k, random)
-    row_weight = float(new_rows.sum() / max(sample.sum(), 1))
-    model, n_new = with_new_topics(model, sample, k, row_weight, workers, random)
-    if (missing := k - len(model.document_prior)) > 0:
-        sample = sample_rows(counts, SAMPLE_PAIRS, k, random)
-        seeds = seed_counts(model, sample, missing, workers.threads, random)
-        return appended(model, seeds), n_new + missing
-    return merged_down(model, k - n_new, spared=n_new)[0], n_new

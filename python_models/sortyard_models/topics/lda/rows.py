@@ -62,6 +62,7 @@ class Rows:
         *,
         scale: NDArray[Any] | None = None,
         leave_out_pair: bool = False,
+        momentum: float = 0.0,
         max_passes: int = 1,
         tolerance: float = 0.0,
     ) -> Sums:
@@ -80,6 +81,7 @@ class Rows:
                 prior,
                 padded_scale,
                 leave_out_pair,
+                momentum,
                 max_passes,
                 tolerance,
                 self._sums,

@@ -13,13 +13,16 @@ MAX_SWEEPS = 300
 # Searches for topics look at about this many document-term pairs, however large the corpus.
 SAMPLE_PAIRS = 3_000_000
 # Converged: a sweep moves less than this share of the tokens, and the priors have settled.
-_TOKEN_TOLERANCE = 0.003
+_TOKEN_TOLERANCE = 0.002
 _PRIOR_TOLERANCE = 0.02
 _SWEEPS_PER_PRIOR_STEP = 4
 # A document is passed over again while this share of its tokens moves. Documents start from
 # nothing, so they get more passes in the first sweep, before the topics learn from them.
 _DOCUMENT_TOLERANCE = 0.01
 _FIRST_PASSES, _LATER_PASSES = 10, 2
+# Topics drift the same way for many sweeps, so terms run ahead once the first jumps are over.
+# Documents must not: with momentum on both sides the sweeps oscillate.
+_MOMENTUM, _SWEEPS_WITHOUT_MOMENTUM = 0.85, 3
 
 
 def train(
@@ -46,24 +49,29 @@ def train(
     documents, terms = Rows(counts, k, workers), Rows(counts.T.tocsr(), k, workers)
     documents.weights[:, :k] = alpha
     terms.weights[:, :k] = start.topic_terms.T
-    sweeps, converged = 0, False
+    sweeps, converged, tokens = 0, False, np.zeros(k)
     prior_change = np.inf if learn_priors else 0.0
     while sweeps < max_sweeps and not converged:
         if sweeps % _SWEEPS_PER_PRIOR_STEP == 0:
             smoothing = beta * (1 + anchors)
             document_prior, term_prior = padded(alpha[np.newaxis]), padded(held_counts + smoothing)
+        tokens_before = tokens
         tokens = documents.update(
             terms.weights,
             document_prior,
             max_passes=_LATER_PASSES if sweeps else _FIRST_PASSES,
             tolerance=_DOCUMENT_TOLERANCE,
         ).tokens
+        momentum = _MOMENTUM if sweeps >= _SWEEPS_WITHOUT_MOMENTUM else 0.0
+        # The totals run ahead as their terms do, or a growing topic would feed its own growth.
+        totals = np.maximum(tokens + momentum * (tokens - tokens_before), tokens / 2)
         # Without the whole pair, a name that one document repeats is no evidence for a topic.
         moved_share = terms.update(
             documents.weights,
             term_prior,
-            scale=1 / (tokens + anchor_totals + n_terms * smoothing),
+            scale=1 / (totals + anchor_totals + n_terms * smoothing),
             leave_out_pair=True,
+            momentum=momentum,
         ).moved_share
         sweeps += 1
         if learn_priors and sweeps % _SWEEPS_PER_PRIOR_STEP == 0:
@@ -86,11 +94,17 @@ def with_totals(
 
 
 def sample_rows(
-    counts: sparse.csr_array, most_pairs: int, fewest_rows: int, random: np.random.Generator
+    counts: sparse.csr_array,
+    most_pairs: int,
+    fewest_rows: int,
+    random: np.random.Generator,
+    *,
+    among: NDArray[np.bool_] | bool = True,
 ) -> sparse.csr_array:
-    """The non-empty rows, or a random part of them with about `most_pairs` pairs."""
-    rows = np.flatnonzero(np.diff(counts.indptr))
-    wanted = max(len(rows) * most_pairs // max(counts.nnz, 1), fewest_rows)
+    """The non-empty rows `among` marks, or a random part of them with about `most_pairs` pairs."""
+    pairs = np.diff(counts.indptr) * among
+    rows = np.flatnonzero(pairs)
+    wanted = max(len(rows) * most_pairs // max(int(pairs.sum()), 1), fewest_rows)
     if wanted < len(rows):
         rows = np.sort(random.choice(rows, wanted, replace=False))
     return counts if len(rows) == counts.shape[0] else counts[rows]
