@@ -54,8 +54,20 @@ def _fetch(url: str, path: Path) -> None:
     import pooch
     import requests
 
+    def keep_packed(response: requests.Response, **_: object) -> None:
+        # Some servers label a .gz file as compressed in transit, and requests would unpack it.
+        response.raw.headers.discard("Content-Encoding")
+
+    download = pooch.HTTPDownloader(
+        progressbar=True,
+        chunk_size=2**16,
+        timeout=_TIMEOUT_SECONDS,
+        headers={"Accept-Encoding": "identity"},
+        hooks={"response": keep_packed},
+    )
+
     def download_whole(url: str, temporary: str, _: object) -> None:
-        pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT_SECONDS)(url, temporary, None)
+        download(url, temporary, None)
         try:
             _check_whole(Path(temporary))
         except LoadError as error:

@@ -22,6 +22,8 @@ class Mirror(BaseHTTPRequestHandler):
             self.send_error(503)
             return
         self.send_response(200)
+        if self.path.endswith(".tar.gz"):  # As Apache's AddEncoding does.
+            self.send_header("Content-Encoding", "x-gzip")
         # Without a stated length, only the content can show that a download was cut.
         if fault in (None, "dropped"):
             self.send_header("Content-Length", str(len(content)))

@@ -2,7 +2,10 @@
 
 import csv
 import hashlib
+import re
+from dataclasses import fields
 from datetime import UTC, datetime
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -94,3 +97,9 @@ def test_paths_and_names_that_cannot_be_loaded(connection, path):
         load_file(connection, path.parent, "t")
     with pytest.raises(LoadError, match="Choose another name"):
         load_file(connection, path, "Sortyard_Sources")
+
+
+def test_the_manual_lists_every_option():
+    manual = (Path(__file__).parents[2] / "docs" / "loading.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `--([a-z-]+)", manual, re.MULTILINE)
+    assert listed == [field.name.replace("_", "-") for field in fields(ReadOptions)]

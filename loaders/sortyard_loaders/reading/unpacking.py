@@ -102,7 +102,7 @@ def _unpack_layer(
             return extract(stream, f"{file.label} ({name})")
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         with zipfile.ZipFile(packed) as archive:
-            names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+            names = [name for name in archive.namelist() if not name.endswith("/")]
             if not {"[Content_Types].xml", "mimetype"} & set(names):  # These mark a workbook.
                 name = _choose(file.label, names, member)
                 return extract(archive.open(name), f"{file.label} ({name})")
