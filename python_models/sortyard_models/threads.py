@@ -6,5 +6,5 @@ from joblib import cpu_count
 
 
 def thread_count() -> int:
-    """`SORTYARD_THREADS`, or else the cores that this process may use, container quotas included."""
+    """`SORTYARD_THREADS`, or else the cores that this process may use, quotas included."""
     return int(os.environ.get("SORTYARD_THREADS") or cpu_count())

@@ -1,0 +1,181 @@
+"""Fits k-means, anchored to the fit before it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sortyard_models.clusters import recipes
+from sortyard_models.clusters.recipes import Encoded, Points, Recipe
+from sortyard_models.clusters.settings import KMeansSettings
+from sortyard_models.drift import Profile
+from sortyard_models.errors import ModelError
+from sortyard_models.fits import Refit, resolve_k, score_records
+from sortyard_models.lineage import Lineage
+from sortyard_models.rows import Mask, Rows
+from sortyard_models.stored import INTEGERS, NUMBERS, StoredFit, records
+
+if TYPE_CHECKING:
+    # Imported where it is used: a refresh that keeps its fit need not wait for scikit-learn.
+    from sortyard_models.clusters.kmeans import Centroids, Run
+
+ALGORITHM_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ClusterLearner:
+    parameters: ClassVar[pa.Schema] = pa.schema(
+        [
+            *recipes.SCHEMA,
+            ("ids", INTEGERS),
+            ("centroids", pa.list_(NUMBERS)),  # as the recipe scales them
+            ("point_means", NUMBERS),
+            ("point_variances", NUMBERS),
+            ("outlier_distances", NUMBERS),
+            ("steps", records(centroids=pa.list_(NUMBERS), sse=pa.float64())),
+        ]
+    )
+
+    settings: KMeansSettings
+    rows: Rows
+    recipe: Recipe
+    recommended_k: int | None = None
+
+    def identity(self) -> dict[str, Any]:
+        return {**self.settings.fitted(), "algorithm_version": ALGORITHM_VERSION}
+
+    def encode_all(self) -> tuple[dict[str, Any], Encoded]:
+        """A recipe learned from all rows, and their points."""
+        learned = self.recipe.learn()
+        everything = np.ones(len(self.rows), dtype=bool)
+        return learned, self.recipe.apply(StoredFit.build(learned, recipes.SCHEMA), everything)
+
+    def fit(self, refit: Refit) -> dict[str, Any]:
+        from sortyard_models.clusters import kmeans
+
+        learned, encoded = self.encode_all()
+        points, features = encoded.points, learned["features"]
+        run = self._train(points, features, refit)
+        order = _by_first_appearance(run)
+        centroids = run.centroids[order]
+        labels = np.argsort(order)[run.labels]
+        if refit.previous is None:
+            lineage = Lineage.first(len(order))
+        else:
+            old, is_shared = _old_centroids(refit.previous, features)
+            similarity = _similarity(centroids[:, is_shared], old[:, is_shared])
+            lineage = Lineage.after(refit.previous, similarity)
+
+        means, variances = moments(points)
+        total = float(variances.sum() * len(labels))
+        scores = {"within_sse": run.sse, "total_sse": total, "explained_share": 1 - run.sse / total}
+        return {
+            "centroids": centroids,
+            "point_means": means,
+            "point_variances": variances,
+            "outlier_distances": [_fence(run.distances[labels == i]) for i in range(len(order))],
+            "steps": [
+                {"centroids": list(step.centroids[order]), "sse": step.sse}
+                for step in kmeans.steps(points, run)
+            ],
+            "scores": score_records(scores),
+            **learned,
+            **lineage.columns(),
+            **_profile(encoded, labels, run.distances, len(order)).columns(),
+        }
+
+    def profile(self, fit: StoredFit, rows: Mask) -> Profile:
+        from sortyard_models.clusters import kmeans
+
+        encoded, centroids = self.recipe.apply(fit, rows), fit.matrix("centroids")
+        if not encoded.is_usable.any():
+            return Profile(encoded.unseen_share)
+        return _profile(encoded, *kmeans.nearest(encoded.points, centroids), len(centroids))
+
+    def _train(self, points: Points, features: list[dict[str, Any]], refit: Refit) -> "Run":
+        from sortyard_models.clusters import kmeans
+
+        settings = self.settings
+        engine, seed = settings.engine, settings.seed
+        k = resolve_k(settings, refit, self.recommended_k)
+        kmeans.check_k(points, k)
+        # Other features, scales or starts pose another problem, which old centroids could misguide.
+        same_problem = [name for name in settings.fitted() if name not in ("k", "anchored")]
+        if refit.previous and settings.anchored and refit.keeps(settings, *same_problem):
+            old, _ = _old_centroids(refit.previous, features)
+            return kmeans.anchored(points, k, old, engine=engine, seed=seed)
+        if isinstance(settings.start, list):
+            start = _scaled(_supplied(settings.start, features), features)
+            return kmeans.run_from(points, start, engine=engine, seed=seed)
+        return kmeans.fresh(
+            points, k, start=settings.start, restarts=settings.restarts, engine=engine, seed=seed
+        )
+
+
+def moments(points: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each feature's mean and variance. Recipes keep means near 0, so nothing cancels."""
+    means = points.mean(axis=0)
+    return means, np.maximum((points * points).mean(axis=0) - np.square(means), 0)
+
+
+def _by_first_appearance(run: "Run") -> NDArray[np.intp]:
+    first_rows = np.full(len(run.centroids), len(run.labels))
+    np.minimum.at(first_rows, run.labels, np.arange(len(run.labels)))
+    return np.argsort(first_rows, kind="stable")
+
+
+def _fence(distances: NDArray[np.float64]) -> float:
+    """Tukey's fence for far-out values, with room for rounding in a cluster of equal rows."""
+    lower, upper = np.percentile(distances, [25, 75]) if len(distances) else (0, 0)
+    return float(upper + 3 * (upper - lower) + 1e-6)
+
+
+def _profile(
+    encoded: Encoded, labels: NDArray[np.int64], distances: NDArray[np.float64], k: int
+) -> Profile:
+    shares = np.bincount(labels, minlength=k) / len(labels)
+    return Profile(encoded.unseen_share, float(np.square(distances).mean()), shares)
+
+
+def _scaled(centroids: list[dict[str, float]], features: list[dict[str, Any]]) -> "Centroids":
+    """From original units. A feature that a centroid lacks takes the mean."""
+    return np.array(
+        [
+            [(row.get(f["feature"], f["center"]) - f["center"]) / f["scale"] for f in features]
+            for row in centroids
+        ]
+    )
+
+
+def _supplied(
+    centroids: list[dict[str, float]], features: list[dict[str, Any]]
+) -> list[dict[str, float]]:
+    names = {feature["feature"] for feature in features}
+    for number, centroid in enumerate(centroids, start=1):
+        if differing := sorted(names ^ set(centroid)):
+            problem = "lacks the" if differing[0] in names else "has the unknown"
+            raise ModelError(f"Centroid {number} of `start` {problem} feature `{differing[0]}`.")
+    return centroids
+
+
+def _old_centroids(previous: StoredFit, features: list[dict[str, Any]]) -> tuple["Centroids", Mask]:
+    """The previous centroids on the new recipe's scale, and which features both recipes have."""
+    old = previous.value("features")
+    original = [
+        {f["feature"]: value * f["scale"] + f["center"] for f, value in zip(old, row, strict=True)}
+        for row in previous.matrix("centroids")
+    ]
+    return _scaled(original, features), np.array([f["feature"] in original[0] for f in features])
+
+
+def _similarity(new: "Centroids", old: "Centroids") -> NDArray[np.float64]:
+    """1 for a centroid that has not moved, and a half for one that has moved half-way to where
+    its nearest neighbour was. This holds on any scale and in any number of dimensions."""
+    from scipy.spatial.distance import cdist
+
+    spacing = np.partition(cdist(old, old), 1, axis=1)[:, 1]
+    moved = cdist(new, old)
+    relative = np.divide(moved, spacing, out=np.ones_like(moved), where=spacing > 0)
+    return np.asarray(np.maximum(1 - relative, 0))

@@ -1,0 +1,161 @@
+"""Recipes turn input rows into points. One is learned at the fit, then applied unchanged."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sortyard_models.clusters.settings import ClusterSettings
+from sortyard_models.corpus import Corpus, ordered_vocabulary
+from sortyard_models.errors import ModelError
+from sortyard_models.rows import Mask
+from sortyard_models.stored import NUMBERS, TEXTS, StoredFit, records
+
+MOST_CATEGORIES = 100
+
+Points: TypeAlias = NDArray[np.float64] | sparse.csr_array
+
+# A coordinate is (value - center) / scale. The center is the mean, so an imputed value is 0.
+SCHEMA = pa.schema(
+    {
+        "features": records(
+            feature=pa.string(),
+            column_name=pa.string(),
+            category=pa.string(),
+            center=pa.float64(),
+            scale=pa.float64(),
+        ),
+        "terms": TEXTS,
+        "idf": NUMBERS,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    points: Points  # one for each usable row
+    is_usable: Mask  # over the rows that were asked for
+    unseen_share: float | None
+
+
+class Recipe(Protocol):
+    def learn(self) -> dict[str, Any]:
+        """Values for the columns of `SCHEMA`."""
+
+    def apply(self, fit: StoredFit, rows: Mask) -> Encoded: ...
+
+
+@dataclass(frozen=True)
+class ColumnRecipe:
+    """Numbers are scaled. A text or boolean column gives an unscaled 0/1 feature per category."""
+
+    settings: ClusterSettings
+    keys: pa.Array
+    columns: pa.Table  # the feature columns, each as doubles or as text
+
+    def learn(self) -> dict[str, Any]:
+        usable = self.columns.filter(self._is_usable(self.columns, self.settings.missing))
+        if not usable.num_rows:
+            raise ModelError(
+                "Every row lacks a feature. Drop that feature, or set `missing: impute`."
+            )
+        features = []
+        for name in usable.column_names:
+            column = usable[name].drop_null()
+            if not len(column):
+                raise ModelError(f"The feature `{name}` has no value in any row.")
+            is_text = pa.types.is_string(column.type)
+            features += _dummies(name, column) if is_text else [self._number(name, column)]
+        return {"features": features}
+
+    def apply(self, fit: StoredFit, rows: Mask) -> Encoded:
+        columns = self.columns.filter(rows)
+        is_usable = self._is_usable(columns, self.settings.missing)
+        columns = columns.filter(is_usable)
+        features = fit.value("features")
+        points = np.empty((columns.num_rows, len(features)))
+        for index, feature in enumerate(features):
+            column = _same_kind(columns, feature)
+            if feature["category"] is not None:
+                column = pc.equal(column, feature["category"]).cast(pa.float64())
+            values = column.fill_null(feature["center"]).to_numpy()
+            points[:, index] = (values - feature["center"]) / feature["scale"]
+        return Encoded(points, is_usable, _unseen_share(columns, features))
+
+    def _number(self, name: str, column: pa.ChunkedArray) -> dict[str, Any]:
+        values = column.to_numpy()
+        spread = {"standard": values.std(), "range": np.ptp(values), "none": 1.0}
+        scale = spread[self.settings.scaling] if np.ptp(values) > 0 else 1.0
+        return {"feature": name, "column_name": name, "center": values.mean(), "scale": scale}
+
+    @staticmethod
+    def _is_usable(columns: pa.Table, missing: str) -> Mask:
+        """Imputing needs at least one value: a row with none would only be the mean."""
+        present = np.array([column.is_valid().to_numpy() for column in columns.columns])
+        return np.asarray(present.any(axis=0) if missing == "impute" else present.all(axis=0))
+
+    def __post_init__(self) -> None:
+        for name, column in zip(self.columns.column_names, self.columns.columns, strict=True):
+            if pa.types.is_floating(column.type):
+                row = pc.index(pc.is_inf(column), True).as_py()
+                if row >= 0:
+                    raise ModelError(f"The feature `{name}` is infinite in row {self.keys[row]}.")
+
+
+@dataclass(frozen=True)
+class TermRecipe:
+    corpus: Corpus
+    vocabulary: pa.Table
+
+    def learn(self) -> dict[str, Any]:
+        terms, idf = ordered_vocabulary(self.vocabulary)
+        features = [{"feature": term, "center": 0, "scale": 1} for term in terms.to_pylist()]
+        return {"features": features, "terms": terms, "idf": idf}
+
+    def apply(self, fit: StoredFit, rows: Mask) -> Encoded:
+        matrix = self.corpus.matrix(fit.array("terms"), rows)
+        points = matrix[matrix.has_terms].unit_tf_idf(fit.vector("idf"), log_counts=False)
+        return Encoded(points.astype(np.float64), matrix.has_terms, matrix.unseen_share())
+
+
+def _dummies(name: str, column: pa.ChunkedArray) -> list[dict[str, Any]]:
+    counts = sorted((row["values"], row["counts"]) for row in column.value_counts().to_pylist())
+    if len(counts) > MOST_CATEGORIES:
+        raise ModelError(
+            f"The feature `{name}` is text with {len(counts):,} different values, such as "
+            f"{counts[-1][0]!r}; the limit is {MOST_CATEGORIES}. Make it a number, or drop it."
+        )
+    return [
+        {
+            "feature": f"{name}={category}",
+            "column_name": name,
+            "category": category,
+            "center": count / len(column),
+            "scale": 1.0,
+        }
+        for category, count in counts
+    ]
+
+
+def _same_kind(columns: pa.Table, feature: dict[str, Any]) -> pa.ChunkedArray:
+    name = feature["column_name"]
+    if pa.types.is_string(columns[name].type) != (feature["category"] is not None):
+        raise ModelError(
+            f"The feature `{name}` has changed between numbers and text since the last fit. "
+            "Mend the source, or refit."
+        )
+    return columns[name]
+
+
+def _unseen_share(columns: pa.Table, features: list[dict[str, Any]]) -> float | None:
+    """The share of category values that the fit never saw."""
+    dummies = [feature for feature in features if feature["category"] is not None]
+    values = sum(pc.count(columns[name]).as_py() for name in {f["column_name"] for f in dummies})
+    if not values:
+        return None
+    matches = (pc.equal(columns[f["column_name"]], f["category"]) for f in dummies)
+    return float(1 - sum(pc.sum(match, min_count=0).as_py() for match in matches) / values)

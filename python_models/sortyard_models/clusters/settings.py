@@ -1,0 +1,41 @@
+"""The settings of a k-means model."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, FiniteFloat, model_validator
+
+from sortyard_models.settings import GroupCount, SweepSettings, TermSettings
+
+Centroids = Annotated[list[dict[str, FiniteFloat]], Field(min_length=2)]
+
+
+class KMeansSettings(SweepSettings):
+    k: GroupCount | Literal["auto"] = "auto"
+    engine: Literal["full", "mini_batch"] = "full"
+    start: Literal["k-means++", "random"] | Centroids = "k-means++"
+    restarts: Annotated[int, Field(ge=1, le=1000)] = 20
+    anchored: bool = True
+    sweep_folds: Annotated[int, Field(ge=1, le=20)] = 5
+
+    @model_validator(mode="after")
+    def _start_has_k_centroids(self) -> Self:
+        if isinstance(self.start, list) and self.k != len(self.start):
+            raise ValueError(f"`start` has {len(self.start)} centroids, but `k` is {self.k}")
+        return self
+
+
+class ClusterSettings(KMeansSettings):
+    """For a table with a column per feature."""
+
+    not_fitted = KMeansSettings.not_fitted | {"outcome"}
+
+    features: Annotated[list[str], Field(min_length=1)]
+    outcome: str | None = None
+    scaling: Literal["standard", "range", "none"] = "standard"
+    missing: Literal["status", "impute"] = "status"
+
+
+class TermClusterSettings(TermSettings, KMeansSettings):
+    """For documents, as TF-IDF rows of unit length."""
+
+    not_fitted = KMeansSettings.not_fitted

@@ -1,0 +1,79 @@
+"""Long tables of document-term counts, as sparse matrices."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sortyard_models.errors import ModelError
+from sortyard_models.rows import Mask, positions
+
+
+@dataclass(frozen=True)
+class TermMatrix:
+    counts: sparse.csr_array  # (n_documents, n_terms), float32
+    lengths: NDArray[np.float64]  # (n_documents,), with the tokens outside the vocabulary
+
+    def __getitem__(self, rows: Mask | slice) -> "TermMatrix":
+        return TermMatrix(self.counts[rows], self.lengths[rows])
+
+    @property
+    def has_terms(self) -> Mask:
+        return np.asarray(np.diff(self.counts.indptr) > 0)
+
+    def statuses(self) -> NDArray[np.str_]:
+        return np.where(self.has_terms, "ok", np.where(self.lengths > 0, "no_known_terms", "empty"))
+
+    def unseen_share(self) -> float | None:
+        """The share of tokens that the vocabulary lacks."""
+        total = self.lengths.sum()
+        return float(1 - self.counts.data.sum(dtype=np.float64) / total) if total else None
+
+    def unit_tf_idf(self, idf: NDArray[np.float64], *, log_counts: bool) -> sparse.csr_array:
+        """Rows of unit length, as the `tf_idf` macro gives them."""
+        weights = self.counts.copy()
+        frequencies = 1 + np.log(weights.data) if log_counts else weights.data
+        weights.data = frequencies * idf.astype(np.float32)[weights.indices]
+        norms = np.sqrt(weights.power(2).sum(axis=1))
+        weights.data /= np.repeat(np.where(norms > 0, norms, 1), np.diff(weights.indptr))
+        return weights
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`read_counts` streams `document_id, term, term_count` in any order, any number of times."""
+
+    keys: pa.Array
+    read_counts: Callable[[], Iterable[pa.RecordBatch]]
+
+    def matrix(self, terms: pa.Array, rows: Mask | None = None) -> TermMatrix:
+        """A column for each of `terms`, and a row for each key or each marked key."""
+        keys = self.keys if rows is None else self.keys.filter(rows)
+        lengths = np.zeros(len(keys))
+        parts = [(np.empty(0, np.float32), np.empty(0, np.int32), np.empty(0, np.int32))]
+        for batch in self.read_counts() if len(keys) else ():
+            documents = positions(batch["document_id"], keys)
+            batch, documents = batch.filter(documents >= 0), documents[documents >= 0]
+            values = batch["term_count"].to_numpy().astype(np.float32)
+            columns = positions(batch["term"], terms)
+            lengths += np.bincount(documents, weights=values, minlength=len(keys))
+            known = columns >= 0
+            parts.append((values[known], documents[known], columns[known]))
+        values, documents, columns = (np.concatenate(part) for part in zip(*parts, strict=True))
+        del parts
+        counts = sparse.csr_array((values, (documents, columns)), shape=(len(keys), len(terms)))
+        return TermMatrix(counts, lengths)
+
+
+def ordered_vocabulary(vocabulary: pa.Table) -> tuple[pa.Array, NDArray[np.float64]]:
+    """The terms in one fixed order, and their idf."""
+    if not vocabulary.num_rows:
+        raise ModelError(
+            "The vocabulary is empty: the documents hold no terms, or the settings `min_df`, "
+            "`max_df`, `language` and `stop_words` leave none."
+        )
+    ordered = vocabulary.sort_by("term")
+    return ordered["term"].combine_chunks().cast(pa.string()), ordered["idf"].to_numpy()

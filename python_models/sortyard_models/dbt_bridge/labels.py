@@ -1,0 +1,48 @@
+"""The nodes of a multi-label classifier."""
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection as Session
+from duckdb import DuckDBPyRelation as Relation
+
+from sortyard_models.dbt_bridge import relations
+from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
+from sortyard_models.labels import splits
+from sortyard_models.labels.engine import Documents
+from sortyard_models.labels.learner import LabelLearner
+from sortyard_models.labels.scoring import predictions
+from sortyard_models.labels.settings import LabelSettings
+
+
+def label_settings(session: Session, meta: Meta) -> pa.Table:
+    return settings_row(session, meta, LabelSettings)
+
+
+@in_turn
+def label_learner(
+    settings: Relation, examples: Relation, counts: Relation, vocabulary: Relation
+) -> LabelLearner:
+    chosen = relations.read_settings(settings, LabelSettings)
+    ignored = () if chosen.watch_split else ("split",)
+    rows = relations.read_rows(examples, "document_id", ignored=ignored)
+    labelled = examples.project("document_id, split, labels").order("document_id").to_arrow_table()
+    documents = _documents(rows.keys, examples, counts)
+    return LabelLearner(chosen, rows, documents, vocabulary.to_arrow_table(), labelled)
+
+
+@in_turn
+def label_probabilities(stored: Relation, examples: Relation, counts: Relation) -> pa.Table:
+    documents = _documents(relations.read_keys(examples), examples, counts)
+    return predictions(documents, relations.read_fit(stored))
+
+
+@in_turn
+def shuffled_splits(keys: Relation, *, held_out_share: float, seed: int) -> pa.Table:
+    return splits.shuffled_splits(keys.to_arrow_table(), held_out_share=held_out_share, seed=seed)
+
+
+def _documents(keys: pa.Array, examples: Relation, counts: Relation) -> Documents:
+    def read_texts() -> pa.Array:
+        texts = examples.project("document_id, text").order("document_id").to_arrow_table()
+        return texts["text"].combine_chunks()
+
+    return Documents(relations.read_corpus(keys, counts), read_texts)

@@ -1,0 +1,58 @@
+"""What a classifier's engine must do. All engines give the same tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sortyard_models.corpus import Corpus
+from sortyard_models.rows import Mask
+from sortyard_models.stored import StoredFit
+
+Probabilities = NDArray[np.float32]  # (n_documents, n_labels)
+
+
+@dataclass(frozen=True)
+class Documents:
+    corpus: Corpus
+    read_texts: Callable[[], pa.Array]  # in the order of the keys
+
+
+@dataclass(frozen=True)
+class Encoded:
+    features: Any  # a row for each document, in whatever form the engine reads
+    statuses: NDArray[np.str_]
+    unseen_share: float | None
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: Any
+    labels: sparse.csr_array
+
+
+@dataclass(frozen=True)
+class Trained:
+    columns: dict[str, Any]  # with `thresholds`
+    # From a model that was not trained on devtest, even if the stored one was.
+    devtest_probabilities: Probabilities
+
+
+class Engine(Protocol):
+    @property
+    def version(self) -> int: ...
+
+    def learn_encoding(
+        self, documents: Documents, vocabulary: pa.Table, is_train: Mask
+    ) -> dict[str, Any]:
+        """The columns that `encode` reads, from the training split alone."""
+
+    def encode(self, documents: Documents, fit: StoredFit, rows: Mask | None) -> Encoded: ...
+
+    def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained: ...
+
+    def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]: ...

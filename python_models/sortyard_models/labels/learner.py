@@ -1,0 +1,170 @@
+"""Fits a multi-label classifier, and scores it on the splits as they are at that moment."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sortyard_models.drift import PROFILE_ROWS, Profile
+from sortyard_models.errors import ModelError
+from sortyard_models.fits import Refit, score_records
+from sortyard_models.labels.engine import Documents, Examples, Probabilities
+from sortyard_models.labels.metrics import Tally
+from sortyard_models.labels.scoring import batches, engine_for
+from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
+from sortyard_models.stored import HISTORY, NUMBERS, TEXTS, StoredFit, records
+
+MOST_LABELS = 5000
+SCORED_SPLITS = ("train", "devtest", "test")
+FLOATS = pa.list_(pa.float32())
+
+
+@dataclass(frozen=True)
+class LabelLearner:
+    parameters: ClassVar[pa.Schema] = pa.schema(
+        {
+            "training_splits": TEXTS,  # of `training_keys`
+            "labels": TEXTS,
+            "thresholds": FLOATS,
+            "terms": TEXTS,
+            "idf": NUMBERS,
+            "weights": pa.list_(FLOATS),  # by term, then by label
+            "intercepts": FLOATS,
+            "regularization": pa.float64(),
+            "baseline_scores": HISTORY.field("scores").type,
+            "label_scores": records(
+                split=pa.string(),
+                label=pa.string(),
+                document_count=pa.int64(),
+                predicted_count=pa.int64(),
+                **dict.fromkeys(
+                    ("precision", "recall", "f1", "hamming_loss", "brier"), pa.float64()
+                ),
+            ),
+        }
+    )
+
+    settings: LabelSettings
+    rows: Rows
+    documents: Documents
+    vocabulary: pa.Table
+    examples: pa.Table  # `split, labels`, in the order of the keys
+
+    def identity(self) -> dict[str, Any]:
+        return {**self.settings.fitted(), "algorithm_version": engine_for(self.settings).version}
+
+    def fit(self, refit: Refit) -> dict[str, Any]:
+        engine = engine_for(self.settings)
+        splits = self.examples["split"].combine_chunks()
+        is_in = {split: np.asarray(pc.equal(splits, split)) for split in SCORED_SPLITS}
+        labels = self._trainable_labels(is_in["train"])
+        # Labels that training never saw cannot be predicted, and count against the scores.
+        others = self._distinct_labels(is_in["devtest"] | is_in["test"])
+        all_labels = pa.concat_arrays([labels, others.filter(positions(others, labels) < 0)])
+        truth = self._truth(all_labels)
+
+        columns = engine.learn_encoding(self.documents, self.vocabulary, is_in["train"])
+        encoding = StoredFit.build(columns, self.parameters)
+        encoded = engine.encode(self.documents, encoding, None)
+        has_result = encoded.statuses == "ok"
+        train, devtest = (np.flatnonzero(is_in[split] & has_result) for split in SCORED_SPLITS[:2])
+        trained = engine.train(
+            encoding,
+            Examples(encoded.features[train], truth[train][:, : len(labels)]),
+            Examples(encoded.features[devtest], truth[devtest][:, : len(labels)]),
+        )
+        columns |= {**trained.columns, "labels": labels, "training_splits": splits}
+        fit = StoredFit.build(columns, self.parameters)
+
+        predict = engine.predictor(fit)
+        scored = {
+            split: batches(predict, encoded, np.flatnonzero(is_in[split]))
+            for split in SCORED_SPLITS
+        }
+        no_result = np.flatnonzero(is_in["devtest"] & ~has_result)
+        nothing = np.zeros((len(no_result), len(labels)), dtype=np.float32)
+        scored["devtest"] = iter([(devtest, trained.devtest_probabilities), (no_result, nothing)])
+        prevalence = truth[is_in["train"]][:, : len(labels)].mean(axis=0)
+        evaluation = _evaluate(scored, truth, all_labels, fit.vector("thresholds"), prevalence)
+
+        # New rows are compared with rows that the fit has not learned from, where there are any.
+        reference = is_in["test"] if is_in["test"].any() else is_in["train"]
+        profile = self.profile(fit, evenly_spaced(reference, PROFILE_ROWS))
+        return {**columns, **evaluation, **profile.columns()}
+
+    def profile(self, fit: StoredFit, rows: Mask) -> Profile:
+        engine = engine_for(self.settings)
+        encoded = engine.encode(self.documents, fit, rows)
+        has_result = encoded.statuses == "ok"
+        if not has_result.any():
+            return Profile(encoded.unseen_share)
+        probabilities = engine.predictor(fit)(encoded.features[np.flatnonzero(has_result)])
+        scored = np.flatnonzero(rows)[has_result]
+        is_labelled = self.examples["labels"].is_valid().to_numpy()[scored]
+        errors = (probabilities - self._truth(fit.array("labels"))[scored].toarray())[is_labelled]
+        brier = float(np.square(errors).mean()) if len(errors) else None
+        totals = probabilities.sum(axis=0, dtype=np.float64)
+        return Profile(encoded.unseen_share, brier, totals / totals.sum())
+
+    def _distinct_labels(self, rows: Mask) -> pa.Array:
+        return pc.list_flatten(self.examples["labels"].filter(rows)).unique().sort().cast("string")
+
+    def _trainable_labels(self, is_train: Mask) -> pa.Array:
+        labels = self._distinct_labels(is_train)
+        if not len(labels):
+            cause = "has a label" if is_train.any() else "has labels and is in the `train` split"
+            raise ModelError(f"There is nothing to train on: no training row {cause}.")
+        if len(labels) > MOST_LABELS:
+            raise ModelError(
+                f"There are {len(labels):,} different labels, such as {labels[0].as_py()!r}; the "
+                f"limit is {MOST_LABELS:,}. Check the labels' column and their separator."
+            )
+        return labels
+
+    def _truth(self, labels: pa.Array) -> sparse.csr_array:
+        lists = self.examples["labels"].combine_chunks()
+        rows = pc.list_parent_indices(lists).to_numpy().astype(np.int32)
+        columns = positions(pc.list_flatten(lists), labels)
+        known = columns >= 0
+        cells = (np.ones(known.sum(), dtype=np.float32), (rows[known], columns[known]))
+        return sparse.csr_array(cells, shape=(len(lists), len(labels))).sign()
+
+
+def _evaluate(
+    scored: dict[str, Any],
+    truth: sparse.csr_array,
+    all_labels: pa.Array,
+    thresholds: NDArray[np.float32],
+    prevalence: NDArray[np.float32],
+) -> dict[str, Any]:
+    """Scores of the classifier, and of a baseline that always predicts the commonest labels."""
+    # As many labels as a training document has on average.
+    commonest = np.argsort(-prevalence, kind="stable")[: max(round(float(prevalence.sum())), 1)]
+    is_common = np.isin(np.arange(len(prevalence)), commonest)
+    columns: dict[str, list[Any]] = {"scores": [], "baseline_scores": [], "label_scores": []}
+    padding = ((0, 0), (0, len(all_labels) - len(thresholds)))
+    split_batches: Iterable[tuple[NDArray[np.intp], Probabilities]]
+    for split, split_batches in scored.items():
+        model, baseline = Tally(len(all_labels)), Tally(len(all_labels))
+        for rows, probabilities in split_batches:
+            actual = truth[rows].toarray() > 0
+            is_predicted = (probabilities >= thresholds) & (probabilities > 0)
+            model.add(actual, np.pad(probabilities, padding), np.pad(is_predicted, padding))
+            baseline.add(
+                actual,
+                np.broadcast_to(np.pad(prevalence[None], padding), actual.shape),
+                np.broadcast_to(np.pad(is_common[None], padding), actual.shape),
+            )
+        columns["scores"] += score_records(model.scores(), split)
+        columns["baseline_scores"] += score_records(baseline.scores(), split)
+        columns["label_scores"] += [
+            {"split": split, "label": label, **scores}
+            for label, scores in zip(all_labels.to_pylist(), model.label_scores(), strict=False)
+        ]
+    return columns

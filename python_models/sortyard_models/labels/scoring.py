@@ -1,0 +1,67 @@
+"""Label probabilities of documents under a stored fit."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sortyard_models.labels.engine import Documents, Encoded, Engine, Probabilities
+from sortyard_models.labels.linear_engine import LinearEngine
+from sortyard_models.labels.metrics import RANKS, top_labels
+from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.stored import StoredFit
+
+BATCH_ROWS = 4096
+
+
+def engine_for(settings: LabelSettings) -> Engine:
+    return LinearEngine(settings)
+
+
+def batches(
+    predict: Callable[[Any], Probabilities], encoded: Encoded, rows: NDArray[np.intp]
+) -> Iterator[tuple[NDArray[np.intp], Probabilities]]:
+    """A document without a result has probability 0 for every label."""
+    for start in range(0, len(rows), BATCH_ROWS):
+        batch = rows[start : start + BATCH_ROWS]
+        yield batch, predict(encoded.features[batch]) * (encoded.statuses[batch] == "ok")[:, None]
+
+
+def predictions(documents: Documents, fit: StoredFit | None) -> pa.Table:
+    """Each document's predicted labels and its five likeliest, or one row with a status."""
+    keys = documents.corpus.keys
+    schema = pa.schema(
+        {
+            "document_id": keys.type,
+            "label": pa.string(),
+            "probability": pa.float64(),
+            "is_predicted": pa.bool_(),
+            "status": pa.string(),
+        }
+    )
+    if fit is None or not len(keys):
+        return schema.empty_table()
+    engine = engine_for(LabelSettings.from_fit(fit.settings))
+    encoded = engine.encode(documents, fit, None)
+    lacking = encoded.statuses != "ok"
+    nothing = pa.nulls(lacking.sum())
+    parts = [[keys.filter(lacking), nothing, nothing, nothing, encoded.statuses[lacking]]]
+
+    labels, thresholds = fit.array("labels"), fit.vector("thresholds")
+    for batch, probabilities in batches(engine.predictor(fit), encoded, np.flatnonzero(~lacking)):
+        is_predicted = probabilities >= thresholds
+        is_likely = is_predicted.copy()
+        np.put_along_axis(is_likely, top_labels(probabilities, max(RANKS)), True, axis=1)
+        rows, columns = np.nonzero(is_likely)
+        parts.append(
+            [
+                keys.take(batch[rows]),
+                labels.take(columns),
+                probabilities[rows, columns],
+                is_predicted[rows, columns],
+                pa.repeat("ok", len(rows)),
+            ]
+        )
+    return pa.concat_tables(pa.table(part, names=schema.names).cast(schema) for part in parts)

@@ -1,0 +1,104 @@
+"""Settings that every kind of model shares, and how they are read from a model's `meta`."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+
+from sortyard_models.errors import ModelError
+
+META_KEY = "sortyard"
+# The key through which a dbt var replaces any of the settings beside it.
+OVERRIDES = "overrides"
+
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+GroupCount = Annotated[int, Field(ge=2, le=1000)]
+
+
+class Settings(BaseModel):
+    """A change to any field causes a refit, unless `not_fitted` names the field."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    not_fitted: ClassVar[frozenset[str]] = frozenset({"max_changed_share", "max_drift"})
+
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    max_changed_share: Annotated[float, Field(ge=0)] | None = 0.2
+    max_drift: Annotated[float, Field(ge=0)] | None = 0.05
+    upstream: dict[str, JsonValue] = {}
+
+    @classmethod
+    def from_meta(cls, meta: Mapping[str, Any] | None) -> Self:
+        """Read `meta.sortyard`. The rest of `meta` belongs to the project's other tools."""
+        meta = meta or {}
+        if misplaced := sorted(set(meta) & set(cls.model_fields)):
+            raise ModelError(f"Move the setting `{misplaced[0]}` under `meta: {META_KEY}:`.")
+        values = meta.get(META_KEY) or {}
+        overrides = (values.get(OVERRIDES) or {}) if isinstance(values, Mapping) else None
+        if not isinstance(overrides, Mapping):
+            raise ModelError("Settings, and the var that overrides them, are a mapping: {k: 20}.")
+        try:
+            merged = {**values, **overrides}
+            return cls.model_validate({key: merged[key] for key in merged if key != OVERRIDES})
+        except ValidationError as error:
+            raise ModelError(cls._explain(error)) from None
+
+    @classmethod
+    def from_fit(cls, stored: Mapping[str, Any]) -> Self:
+        """The settings with which a stored fit was made."""
+        return cls.model_validate({name: stored[name] for name in stored.keys() & cls.model_fields})
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        problems = error.errors()
+        first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+        if not first["loc"]:
+            return f"Bad settings: {first['msg'].removeprefix('Value error, ')}."
+        name = str(first["loc"][0])
+        if first["type"] == "extra_forbidden":
+            nearest = difflib.get_close_matches(name, list(cls.model_fields), n=1)
+            hint = f"Did you mean `{nearest[0]}`?" if nearest else ""
+            return f"Unknown setting `{name}`. {hint}".strip()
+        if first["type"] == "missing":
+            return f"The setting `{name}` is required."
+        rules = dict.fromkeys(p["msg"].lower() for p in problems if p["loc"][:1] == (name,))
+        return f"Bad value {first['input']!r} for the setting `{name}`: {', or '.join(rules)}."
+
+    def fitted(self) -> dict[str, Any]:
+        """The settings that decide what a fit learns."""
+        return self.model_dump(mode="json", exclude=set(self.not_fitted))
+
+
+class TermSettings(Settings):
+    """How documents become terms, and which terms a model keeps."""
+
+    input: Literal["text", "tokens", "baskets"] = "text"
+    phrases: bool = False
+    language: str | list[str] | None = "auto"
+    stop_words: list[str] = []
+    keep_numbers: bool = False
+    min_df: Positive = 2
+    max_df: Positive = 0.5
+    max_features: Count | None = 8000
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_every_item(cls, values: Any) -> Any:
+        """Items in a basket are not words: none is noise, however common, rare or numeric."""
+        if isinstance(values, dict) and values.get("input") == "baskets":
+            keep_all = {"language": None, "keep_numbers": True, "min_df": 1, "max_df": 1}
+            return {**keep_all, "max_features": 50_000, **values}
+        return values
+
+
+class SweepSettings(Settings):
+    """Which values of k are compared. None of this changes a fit."""
+
+    not_fitted = Settings.not_fitted | {"sweep", "sweep_k", "sweep_folds", "sweep_rows"}
+
+    sweep: bool = False
+    sweep_k: Annotated[list[GroupCount], Field(min_length=1)] | None = None
+    sweep_rows: Annotated[int, Field(ge=10)] | None = 5000

@@ -1,0 +1,134 @@
+"""Fits a topic model, anchored to the fit before it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sortyard_models.corpus import Corpus, TermMatrix, ordered_vocabulary
+from sortyard_models.drift import PROFILE_ROWS, Profile
+from sortyard_models.fits import Refit, resolve_k, score_records
+from sortyard_models.lineage import Lineage
+from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
+from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit
+from sortyard_models.threads import thread_count
+from sortyard_models.topics import lda
+from sortyard_models.topics.scoring import model_columns, stored_model
+from sortyard_models.topics.settings import TopicSettings
+
+
+@dataclass(frozen=True)
+class TopicLearner:
+    parameters: ClassVar[pa.Schema] = pa.schema(
+        {
+            "ids": INTEGERS,
+            "terms": TEXTS,
+            "term_counts": pa.list_(pa.list_(pa.float32())),  # by topic, then by term
+            "document_prior": NUMBERS,
+            "term_prior": pa.float64(),
+            "sweeps": pa.int32(),
+            "converged": pa.bool_(),
+        }
+    )
+
+    settings: TopicSettings
+    rows: Rows
+    corpus: Corpus
+    vocabulary: pa.Table
+    recommended_k: int | None = None
+
+    def identity(self) -> dict[str, Any]:
+        return {**self.settings.fitted(), "algorithm_version": lda.ALGORITHM_VERSION}
+
+    def fit(self, refit: Refit) -> dict[str, Any]:
+        terms, _ = ordered_vocabulary(self.vocabulary)
+        matrix = self.corpus.matrix(terms)
+        model = self._train(matrix, terms, refit)
+        model = _largest_first(model)
+        if refit.previous is None:
+            lineage = Lineage.first(len(model.document_prior))
+        else:
+            old = stored_model(refit.previous).topic_terms
+            old = _on_terms(old, refit.previous.array("terms"), terms)
+            lineage = Lineage.after(refit.previous, topic_similarity(model.topic_terms, old))
+
+        sample = matrix[evenly_spaced(np.ones(len(self.rows), dtype=bool), PROFILE_ROWS)]
+        profile = _profile(sample, model)
+        scores = _scores(matrix, sample, profile)
+        return {
+            "terms": terms,
+            "scores": score_records(scores),
+            **model_columns(model),
+            **lineage.columns(),
+            **profile.columns(),
+        }
+
+    def profile(self, fit: StoredFit, rows: Mask) -> Profile:
+        return _profile(self.corpus.matrix(fit.array("terms"), rows), stored_model(fit))
+
+    def _train(self, matrix: TermMatrix, terms: pa.Array, refit: Refit) -> lda.LdaModel:
+        settings, threads = self.settings, thread_count()
+        k = resolve_k(settings, refit, self.recommended_k)
+        # Whoever changes the seed or the engine wants another fit, not the old one continued.
+        can_anchor = settings.engine == "native" and refit.keeps(settings, "seed", "engine")
+        if refit.previous and settings.anchored and can_anchor:
+            old = stored_model(refit.previous)
+            carried = _on_terms(old.term_counts, refit.previous.array("terms"), terms)
+            if carried.sum() >= old.term_counts.sum() / 2:
+                anchor = replace(old, term_counts=carried)
+                return lda.refit(
+                    matrix.counts,
+                    k,
+                    anchor,
+                    is_new=refit.is_new,
+                    seed=settings.seed,
+                    threads=threads,
+                )
+        return lda.fit(
+            matrix.counts, k, seed=settings.seed, threads=threads, engine=settings.engine
+        )
+
+
+def topic_similarity(
+    first: NDArray[np.float64], second: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Bhattacharyya's coefficient of each pair of topics: 1 if alike, 0 if they share no term."""
+    return np.asarray(np.minimum(np.sqrt(first) @ np.sqrt(second).T, 1))
+
+
+def _on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDArray[Any]:
+    """The matrix with a column for each of `terms`, which is zero for a term that it lacked."""
+    columns = positions(terms, old_terms)
+    return np.where(columns >= 0, matrix[:, columns], 0)
+
+
+def _largest_first(model: lda.LdaModel) -> lda.LdaModel:
+    order = np.argsort(-model.term_counts.sum(axis=1), kind="stable")
+    return replace(
+        model, term_counts=model.term_counts[order], document_prior=model.document_prior[order]
+    )
+
+
+def _profile(matrix: TermMatrix, model: lda.LdaModel) -> Profile:
+    counts = matrix.counts[matrix.has_terms]
+    if not counts.shape[0]:
+        return Profile(matrix.unseen_share())
+    shares = lda.infer(counts, model, threads=thread_count())
+    log_likelihood = lda.log_likelihoods(counts, shares, model).sum()
+    perplexity = float(np.exp(-log_likelihood / counts.data.sum(dtype=np.float64)))
+    return Profile(matrix.unseen_share(), perplexity, shares.mean(axis=0, dtype=np.float64))
+
+
+def _scores(matrix: TermMatrix, sample: TermMatrix, profile: Profile) -> dict[str, float | None]:
+    """Perplexity depends on the vocabulary; its reduction from one topic's compares across fits."""
+    if profile.loss is None:
+        return {}
+    totals = matrix.counts.sum(axis=0, dtype=np.float64)
+    probabilities = totals[sample.counts.indices] / totals.sum()
+    one_topic = np.exp(-np.average(np.log(probabilities), weights=sample.counts.data))
+    return {
+        "training_perplexity": profile.loss,
+        "perplexity_reduction": float(1 - profile.loss / one_topic),
+    }

@@ -1,0 +1,17 @@
+"""The settings of a topic model."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sortyard_models.settings import GroupCount, Share, SweepSettings, TermSettings
+
+
+class TopicSettings(TermSettings, SweepSettings):
+    not_fitted = TermSettings.not_fitted | SweepSettings.not_fitted | {"relevance_lambda"}
+
+    k: GroupCount | Literal["auto"] = "auto"
+    engine: Literal["native", "gensim", "sklearn"] = "native"
+    anchored: bool = True
+    relevance_lambda: Share = 0.6
+    sweep_folds: Annotated[int, Field(ge=1, le=20)] = 1
