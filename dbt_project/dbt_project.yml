@@ -1,0 +1,47 @@
+# The package has the same name, so `sortyard.tf_idf(...)` is one call here and in users' projects.
+name: sortyard
+version: "0.1.0"
+profile: sortyard
+
+macro-paths: [macros, package/macros]
+
+flags:
+  send_anonymous_usage_stats: false
+
+on-run-start: "{{ sortyard.open_warehouse() }}"
+on-run-end: "{{ sortyard.create_fit_views() }}"
+
+vars:
+  # default or published
+  lego_corpus: default
+  # color or color_part
+  lego_term: color
+  # Ids of colors that topics ignore.
+  lego_stop_colors: []
+  # Each of these overrides the settings of the model with that name, as in {k: 30}.
+  lego_topics: {}
+  lego_clusters: {}
+  movie_topics: {}
+  movie_labels: {}
+  penguin_clusters: {}
+
+models:
+  sortyard:
+    staging:
+      +materialized: view
+      +schema: staging
+      lego: &lego {+tags: [lego]}
+      movies: &movies {+tags: [movies]}
+      penguins: &penguins {+tags: [penguins]}
+    intermediate:
+      +materialized: table
+      +schema: intermediate
+      lego: *lego
+      movies: *movies
+      penguins: *penguins
+    marts:
+      +materialized: table
+      +persist_docs: {relation: true, columns: true}
+      lego: *lego
+      movies: *movies
+      penguins: *penguins

@@ -1,0 +1,1 @@
+{{ sortyard.document_terms(ref('lego_cluster_input'), input='baskets') }}

@@ -1,0 +1,3 @@
+{{ sortyard.vocabulary(
+    ref('lego_topic_counts'), **sortyard.vocabulary_settings(ref('lego_topic_settings'))
+) }}

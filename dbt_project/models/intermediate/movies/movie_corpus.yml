@@ -1,0 +1,9 @@
+models:
+  - name: int_movies__films
+    description: One row per plot, with its film's metadata where there is any.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [movie_id]}
+
+  - name: int_movies__published_splits
+    description: One row per film with metadata, split as scikit-learn splits the plot file's order.

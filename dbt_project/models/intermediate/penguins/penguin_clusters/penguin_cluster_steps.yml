@@ -1,0 +1,24 @@
+models:
+  - name: penguin_cluster_input
+    description: One row per thing to cluster.
+    config: {materialized: view, schema: intermediate}
+    data_tests:
+      - sortyard.has_rows
+      - sortyard.unique_key:
+          arguments: {columns: [row_id]}
+
+  - name: penguin_cluster_fit
+    description: One row per fit ever made. The last two keep their parameters.
+    config: {schema: intermediate, tags: [sortyard_fit], on_schema_change: append_new_columns}
+    data_tests:
+      - sortyard.score_at_least:
+          arguments: {metric: explained_share, split: train, minimum: 0}
+      - sortyard.no_regression:
+          arguments: {metric: explained_share, split: train, tolerance: 0.1}
+
+  - name: penguin_cluster_drift
+    description: One row per measure of how far the input has moved since the fit.
+    config: {materialized: table, schema: intermediate, tags: [sortyard_drift]}
+    data_tests:
+      - sortyard.drift_at_most:
+          arguments: {maximum: 0.25}

@@ -1,0 +1,12 @@
+models:
+  - name: penguin_cluster_settings
+    description: One row with the settings of k-means on the bills.
+    config:
+      meta:
+        sortyard:
+          features: [bill_length_mm, bill_depth_mm]
+          outcome: species
+          k: 3
+          # Both are millimetres, and tidyclust's published result is unscaled.
+          scaling: none
+          overrides: "{{ var('penguin_clusters', {}) | as_native }}"

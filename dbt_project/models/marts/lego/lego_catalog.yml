@@ -1,0 +1,84 @@
+models:
+  - name: lego_sets
+    description: One row per set, with its theme at three levels.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [set_id]}
+    columns:
+      - name: listed_piece_count
+        description: The number of pieces that the publisher lists.
+      - name: piece_count
+        description: The pieces that count in the chosen corpus.
+
+  - name: lego_themes
+    description: One row per theme. A theme at the top is its own parent and root.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [theme_id]}
+    columns:
+      - name: parent_theme_id
+        description: One level up.
+      - name: root_theme_id
+        description: At the top, however many levels up.
+        data_tests:
+          - not_null: {name: every_theme_leads_up_to_a_root}
+
+  - name: lego_colors
+    description: One row per color, with how much it is used.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [color_id]}
+    columns:
+      - name: piece_share
+        description: Its share of all pieces.
+
+  - name: lego_parts
+    description: One row per part, with how much it is used.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [part_id]}
+
+  - name: lego_set_colors
+    description: One row per set and color in it. A high tf_idf marks a color that sets it apart.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [set_id, color_id]}
+      - sortyard.shares_sum_to_one:
+          arguments: {key: set_id, share: tf}
+    columns:
+      - name: tf
+        description: The color's share of the set's pieces.
+      - name: idf
+        description: ln(sets with pieces / sets with this color).
+
+unit_tests:
+  - name: a_rare_color_outweighs_one_that_every_set_has
+    model: lego_set_colors
+    given:
+      - input: ref('int_lego__document_terms')
+        rows:
+          - {document_id: a, term: 4, term_count: 3}
+          - {document_id: a, term: 5, term_count: 1}
+          - {document_id: b, term: 4, term_count: 5}
+      - {input: ref('stg_lego__sets'), rows: []}
+      - {input: ref('stg_lego__colors'), rows: []}
+    expect:
+      rows:
+        - {set_id: a, color_id: 4, tf: 0.75, tf_idf: 0}
+        # ln(2) / 4
+        - {set_id: a, color_id: 5, tf: 0.25, tf_idf: "0.17328679513998632"}
+        - {set_id: b, color_id: 4, tf: 1, tf_idf: 0}
+
+  - name: the_root_of_a_theme_lies_above_its_parent
+    model: lego_themes
+    given:
+      - input: ref('stg_lego__themes')
+        rows:
+          - {theme_id: 1}
+          - {theme_id: 2, parent_theme_id: 1}
+          - {theme_id: 3, parent_theme_id: 2}
+    expect:
+      rows:
+        - {theme_id: 1, parent_theme_id: 1, root_theme_id: 1}
+        - {theme_id: 2, parent_theme_id: 1, root_theme_id: 1}
+        - {theme_id: 3, parent_theme_id: 2, root_theme_id: 1}

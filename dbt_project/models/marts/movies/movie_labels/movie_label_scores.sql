@@ -1,0 +1,1 @@
+{{ sortyard.label_scores(ref('movie_label_fit')) }}

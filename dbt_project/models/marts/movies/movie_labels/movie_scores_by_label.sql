@@ -1,0 +1,1 @@
+{{ sortyard.scores_by_label(ref('movie_label_fit')) }}

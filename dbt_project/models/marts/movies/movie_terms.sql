@@ -1,0 +1,10 @@
+with weights as (
+    {{ sortyard.fit_tf_idf(ref('movie_label_counts'), ref('movie_label_fit')) }}
+)
+
+select
+    document_id as movie_id,
+    term,
+    term_count,
+    tf_idf
+from weights

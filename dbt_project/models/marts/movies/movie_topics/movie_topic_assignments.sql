@@ -1,0 +1,3 @@
+{{ sortyard.topic_assignments(
+    ref('movie_topic_mixtures'), ref('movie_topics'), key='movie_id'
+) }}

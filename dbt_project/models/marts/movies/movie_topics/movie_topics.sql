@@ -1,0 +1,3 @@
+{{ sortyard.topics(
+    ref('movie_topic_fit'), ref('movie_topic_terms'), ref('movie_topic_mixtures')
+) }}

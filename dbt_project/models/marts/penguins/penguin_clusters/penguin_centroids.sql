@@ -1,0 +1,1 @@
+{{ sortyard.centroids(ref('penguin_cluster_fit')) }}

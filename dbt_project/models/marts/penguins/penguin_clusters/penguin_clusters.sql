@@ -1,0 +1,3 @@
+{{ sortyard.clusters(
+    ref('penguin_cluster_fit'), ref('penguin_assignments')
+) }}

@@ -1,0 +1,5 @@
+select
+    movie_id,
+    plot,
+    line_number
+from {{ source('movies', 'plots') }}

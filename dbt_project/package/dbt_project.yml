@@ -1,0 +1,8 @@
+name: sortyard
+version: "0.1.0"
+require-dbt-version: [">=1.11.0", "<2.0.0"]
+
+macro-paths: [macros]
+
+on-run-start: "{{ sortyard.open_warehouse() }}"
+on-run-end: "{{ sortyard.create_fit_views() }}"

@@ -1,0 +1,59 @@
+{#
+    A row per document and term: `document_id, term, term_count`. `documents` has `document_id`
+    and either `text` or, for baskets, `term, term_count`.
+#}
+{% macro document_terms(documents, input='text', phrases=false, slices=none) -%}
+    {{ sortyard.check_choice('document_terms', 'input', input, ['text', 'tokens', 'baskets']) }}
+    {%- if input == 'baskets' %}
+        {{ sortyard._basket_terms(documents) }}
+    {%- else %}
+        {#- DuckDB gives one core 122,880 rows at a time, however long they are. Slices use all. #}
+        {%- set slices = slices or sortyard._slice_count() %}
+        select
+            document_id,
+            term,
+            cast(count(*) as integer) as term_count
+        from (
+            {%- for slice in range(slices) %}
+            {%- set part -%}
+                (select * from {{ documents }}{% if slices > 1 %} where hash(document_id) % {{ slices }} = {{ slice }}{% endif %})
+            {%- endset %}
+            {{ sortyard.tokens(part, input, phrases) }}
+            {{ 'union all' if not loop.last }}
+            {%- endfor %}
+        )
+        group by document_id, term
+    {%- endif %}
+{%- endmacro %}
+
+
+{% macro _basket_terms(baskets) -%}
+    select
+        document_id,
+        term,
+        cast(sum(checked_count) as bigint) as term_count
+    from (
+        select
+            document_id,
+            cast(term as varchar) as term,
+            try_cast(term_count as double) as number,
+            case
+                when number >= 0 and number % 1 = 0 then number
+                else error(concat(
+                    'The count of ', term, ' in document ', document_id, ' is ',
+                    coalesce(cast(term_count as varchar), 'missing'),
+                    '. Counts are whole numbers, and not negative.'
+                ))
+            end as checked_count
+        from (select document_id, term, term_count from {{ baskets }})
+        where cast(term as varchar) <> ''
+    )
+    group by document_id, term
+    having sum(checked_count) > 0
+{%- endmacro %}
+
+
+{% macro _slice_count() -%}
+    {% if not execute %}{{ return(1) }}{% endif %}
+    {{ return([run_query("select current_setting('threads')").rows[0][0] | int, 8] | min) }}
+{%- endmacro %}

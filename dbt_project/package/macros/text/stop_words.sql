@@ -1,0 +1,79 @@
+{#
+    CTEs for `vocabulary`, ending in `stopped_terms`: the terms that are stop words, and the
+    phrases that hold one. `stop_lists` has `language, term`.
+#}
+{% macro _stopped_terms(stop_words, stop_lists, detect_languages) -%}
+    listed_words as (
+        {%- if stop_lists %}
+        select language, nfc_normalize(lower(term)) as term from {{ stop_lists }}
+        {%- else %}
+        select '' as language, '' as term where false
+        {%- endif %}
+    ),
+
+    languages as (
+        {{ sortyard._detected_languages() if detect_languages else 'select language from listed_words' }}
+    ),
+
+    stop_words as (
+        select term from listed_words where language in (select language from languages)
+        {%- if stop_words %}
+        union
+        select nfc_normalize(lower(unnest([
+            {%- for word in stop_words %}{{ sortyard.literal(word) }}{{ ', ' if not loop.last }}{% endfor -%}
+        ])))
+        {%- endif %}
+    ),
+
+    stopped_terms as (
+        select term
+        from (
+            select term, nfc_normalize(lower(cast(term as varchar))) as spelling from frequencies
+        )
+        where
+            spelling in (select term from stop_words)
+            {#- A basket's item, such as "whole milk", is no phrase: only a language stops parts. #}
+            or split_part(spelling, ' ', 1) in (select term from stop_words where exists (from languages))
+            or split_part(spelling, ' ', 2) in (select term from stop_words where exists (from languages))
+            {#- Character pairs that straddle a particle or an ending are the stop words here. #}
+            or 'ja' in (select language from languages)
+            and regexp_matches(spelling, '(^| )\p{Hiragana}|[のにはをがでともへ]( |$)')
+            or 'zh' in (select language from languages)
+            and regexp_matches(spelling, '[的了是在和我]')
+    )
+{%- endmacro %}
+
+
+{#
+    Each of up to 1,000 documents votes for the language whose list covers most of its words, and
+    every language with one vote in twenty is used. Ties go to the corpus' leading language.
+#}
+{% macro _detected_languages() -%}
+    with voters as (
+        select document_id from (select distinct document_id from counted)
+        order by md5(cast(document_id as varchar))
+        limit 1000
+    ),
+
+    coverage as (
+        select
+            document_id,
+            language,
+            sum(term_count) as token_count,
+            count(*) as word_count
+        from counted inner join listed_words using (term)
+        where document_id in (select document_id from voters)
+        group by document_id, language
+    ),
+
+    votes as (
+        select first(language order by token_count desc, corpus_count desc, language) as language
+        from (select *, sum(token_count) over (partition by language) as corpus_count from coverage)
+        where word_count >= 2
+        group by document_id
+    )
+
+    select language from votes
+    group by language
+    having count(*) * 20 >= (select count(*) from voters)
+{%- endmacro %}

@@ -1,0 +1,56 @@
+{# A row per token: `document_id, term`. `documents` has `document_id, text`. #}
+{% macro tokens(documents, input='text', phrases=false) -%}
+    {{ sortyard.check_choice('tokens', 'input', input, ['text', 'tokens']) }}
+    {%- set pieces = sortyard._pieces() if input == 'text' else 'cast(text as varchar[])' -%}
+    {%- set is_token = 'length(term) >= ' ~ (2 if input == 'text' else 1) -%}
+    select
+        document_id,
+        term
+    from (
+        {%- if phrases %}
+        select
+            document_id,
+            unnest(words || list_transform(
+                list_zip(words, words[2:], true), lambda pair: pair[1] || ' ' || pair[2]
+            )) as term
+        from (
+            select document_id, list_filter({{ pieces }}, lambda term: {{ is_token }}) as words
+            from {{ documents }}
+        )
+        {%- else %}
+        select document_id, unnest({{ pieces }}) as term
+        from {{ documents }}
+        {%- endif %}
+    )
+    where {{ is_token }}
+{%- endmacro %}
+
+
+{#
+    Lower-case runs of letters, digits and marks. Replacing all else with spaces and splitting is
+    faster than extracting each match. A mark after anything else, as in an emoji, goes with it.
+
+    Chinese and Japanese have no spaces: each character is doubled around one, so that ABC falls
+    apart into A, AB, BC and C, and the pairs remain.
+#}
+{% macro _pieces() -%}
+    {%- set most_bytes = 20000000 -%}
+    {%- set unspaced = '[\\p{Han}\\p{Hiragana}\\p{Katakana}ー]' -%}
+    {%- set text = 'cast(text as varchar)' -%}
+    {%- set words -%}
+        nfc_normalize(regexp_replace(lower({{ text }}), '[^\p{L}\p{N}\p{M}_ ]+\p{M}*', ' ', 'g'))
+    {%- endset -%}
+    string_split(
+        case
+            when strlen({{ text }}) > {{ most_bytes }}
+                then error('The text of document ' || document_id || ' is longer than the limit of 20 MB.')
+            when strlen({{ text }}) > length({{ text }}) and regexp_matches({{ text }}, '{{ unspaced }}')
+                then regexp_replace(
+                    regexp_replace({{ words }}, '({{ unspaced }}+)', ' \1 ', 'g'),
+                    '({{ unspaced }})', '\1 \1', 'g'
+                )
+            else {{ words }}
+        end,
+        ' '
+    )
+{%- endmacro %}

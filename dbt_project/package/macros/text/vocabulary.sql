@@ -1,0 +1,65 @@
+{#
+    A row per term that is kept: `term, document_count, term_count, idf`.
+
+    `min_df` below 1, and `max_df` up to 1, are shares of the documents; larger values are counts.
+    With `documents`, and optionally their `split`, only those are counted, empty ones included.
+#}
+{% macro vocabulary(
+    counts, variant='sklearn', documents=none, split=none, min_df=1, max_df=1, max_features=none,
+    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true
+) -%}
+    {{ sortyard.check_choice('vocabulary', 'variant', variant, ['sklearn', 'tidytext']) }}
+    {%- set chosen -%}
+        select distinct document_id from {{ documents }}
+        {%- if split %} where split = {{ sortyard.literal(split) }}{% endif %}
+    {%- endset %}
+    with counted as not materialized (
+        select document_id, term, term_count from {{ counts }}
+        {%- if documents %} where document_id in ({{ chosen }}){% endif %}
+    ),
+
+    corpus as (
+        {%- if documents and variant == 'sklearn' %}
+        select count(*) as size from ({{ chosen }})
+        {%- else %}
+        select count(distinct document_id) as size from counted
+        {%- endif %}
+    ),
+
+    frequencies as (
+        select
+            term,
+            count(*) as document_count,
+            cast(sum(term_count) as bigint) as term_count
+        from counted
+        group by term
+    )
+    {%- if stop_words or stop_lists %},
+
+    {{ sortyard._stopped_terms(stop_words, stop_lists, detect_languages) }}
+    {%- endif %}
+
+    select
+        term,
+        document_count,
+        term_count,
+        {%- if variant == 'sklearn' %}
+        ln((1 + size) / (1 + document_count)) + 1 as idf
+        {%- else %}
+        ln(size / document_count) as idf
+        {%- endif %}
+    from frequencies cross join corpus
+    where
+        document_count >= {{ min_df }}{{ ' * size' if min_df < 1 }}
+        and document_count <= {{ max_df }}{{ ' * size' if max_df <= 1 }}
+        {%- if not keep_numbers %}
+        and not regexp_matches(term, '(^| )[\p{N}_]+( |$)')
+        {%- endif %}
+        {%- if stop_words or stop_lists %}
+        and term not in (select term from stopped_terms)
+        {%- endif %}
+    {%- if max_features %}
+    order by term_count desc, term
+    limit {{ max_features }}
+    {%- endif %}
+{%- endmacro %}

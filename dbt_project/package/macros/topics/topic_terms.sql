@@ -1,0 +1,61 @@
+{# A row per topic and term, with its probability and its relevance. #}
+{% macro topic_terms(fit, relevance_lambda=0.6) -%}
+    with topics as (
+        select unnest(ids) as topic_id, unnest(term_counts) as counts, term_prior
+        from {{ sortyard.latest_fit(fit) }}
+    ),
+
+    terms as (
+        select unnest(terms) as term, generate_subscripts(terms, 1) as position
+        from {{ sortyard.latest_fit(fit) }}
+    ),
+
+    smoothed as (
+        select
+            topic_id,
+            generate_subscripts(counts, 1) as position,
+            cast(unnest(counts) as double) + term_prior as weight
+        from topics
+    ),
+
+    probabilities as (
+        select
+            topic_id,
+            term,
+            weight / topic_weight as probability,
+            term_weight / (select sum(weight) from smoothed) as overall_probability
+        from smoothed
+        inner join (select topic_id, sum(weight) as topic_weight from smoothed group by all) using (topic_id)
+        inner join (select position, sum(weight) as term_weight from smoothed group by all) using (position)
+        inner join terms using (position)
+    )
+
+    {{ sortyard.rank_terms('probabilities', 'term', relevance_lambda) }}
+{%- endmacro %}
+
+
+{#
+    Adds relevance and ranks to `topic_id, probability, overall_probability` and the column `term`.
+    Relevance (Sievert and Shirley 2014) is
+    lambda * ln p(term | topic) + (1 - lambda) * ln(p(term | topic) / p(term)).
+#}
+{% macro rank_terms(probabilities, term, relevance_lambda=0.6) -%}
+    select
+        topic_id,
+        {{ term }},
+        probability,
+        ln(probability) - (1 - {{ relevance_lambda }}) * ln(overall_probability) as relevance,
+        overall_probability,
+        {%- for measure in ['probability', 'relevance'] %}
+        cast(row_number() over (partition by topic_id order by {{ measure }} desc, {{ term }}) as integer)
+            as {{ measure }}_rank{{ ',' if not loop.last }}
+        {%- endfor %}
+    from {{ probabilities }}
+    order by topic_id, relevance_rank
+{%- endmacro %}
+
+
+{# The arguments of `topic_terms`, from a settings model. #}
+{% macro relevance_settings(relation) -%}
+    {{ return(sortyard._pick(sortyard.settings(relation), ['relevance_lambda'])) }}
+{%- endmacro %}
