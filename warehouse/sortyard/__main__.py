@@ -1,0 +1,3 @@
+from sortyard.cli import main
+
+main()

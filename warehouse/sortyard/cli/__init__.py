@@ -1,0 +1,18 @@
+"""The `sortyard` command. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+
+from sortyard.cli import building, looking, projects
+from sortyard.cli.options import app
+from sortyard.errors import FAILED, CommandError
+from sortyard_loaders.errors import LoadError
+
+__all__ = ["app", "building", "looking", "main", "projects"]
+
+
+def main() -> None:
+    try:
+        app(prog_name="sortyard")
+    except (CommandError, LoadError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, CommandError) else FAILED)

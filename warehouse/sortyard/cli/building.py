@@ -1,0 +1,149 @@
+"""The commands that change the warehouse."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sortyard.cli.options import (
+    HERE,
+    AcceptRowLoss,
+    Data,
+    Download,
+    ProfilesDir,
+    Target,
+    WorkspaceOption,
+    app,
+)
+from sortyard.errors import CommandError
+from sortyard.workspace import Workspace
+
+
+@app.command()
+def demo(folder: WorkspaceOption = Path("sortyard-demo")) -> None:
+    """Build the three studies offline, from made-up LEGO and movie data and the real penguins."""
+    from sortyard.demo import build_demo
+    from sortyard.summary import summarize
+
+    workspace = Workspace.at(folder)
+    print(*summarize(workspace, build_demo(workspace)), sep="\n")
+
+
+@app.command()
+def refresh(
+    data: Data = None,
+    download: Download = False,
+    select: Annotated[
+        list[str] | None, Option("--select", "-s", help="A dbt selection; it extends downstream.")
+    ] = None,
+    variables: Annotated[
+        str | None,
+        Option("--vars", help="dbt vars as YAML. They are remembered; null forgets one."),
+    ] = None,
+    refit: Annotated[bool, Option("--refit", help="Fit again, with or without a reason.")] = False,
+    export: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write the marts there as Parquet.")
+    ] = None,
+    accept_row_loss: AcceptRowLoss = False,
+    accept_regression: Annotated[
+        bool, Option("--accept-regression", help="Publish a fit that scores less than the last.")
+    ] = False,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Load, build, test and publish. It remembers its sources and vars.
+
+    Example: sortyard refresh --data ~/data --vars '{lego_topics: {k: 30}}'
+    """
+    from sortyard import refresh as refreshing
+    from sortyard.loading import LoadRequest
+    from sortyard.summary import summarize
+
+    workspace = Workspace.at(folder, target, profiles_dir)
+    request = refreshing.RefreshRequest(
+        LoadRequest(data, download, accept_row_loss=accept_row_loss),
+        select or (),
+        refreshing.parse_variables(variables),
+        refit,
+        accept_regression,
+        export,
+    )
+    print(*summarize(workspace, refreshing.refresh(workspace, request)), sep="\n")
+
+
+@app.command()
+def load(
+    file: Annotated[
+        Path | None, Argument(help="CSV, TSV, Excel, Parquet or JSON Lines, compressed or not.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--as", metavar="NAME", help="The table; by default the file's name.")
+    ] = None,
+    data: Data = None,
+    download: Download = False,
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
+    member: Annotated[str | None, Option(help="The file inside an archive.")] = None,
+    delimiter: Annotated[str | None, Option(help="The character between fields, or tab.")] = None,
+    quote: Annotated[str | None, Option(help="The character around fields, or none.")] = None,
+    encoding: Annotated[str | None, Option(help="The text encoding, such as cp1250.")] = None,
+    header_row: Annotated[int | None, Option(help="The row of column names; 0 if none.")] = None,
+    footer_rows: Annotated[int | None, Option(help="Rows at the end that are no data.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None,
+    date_order: Annotated[str | None, Option(help="How to read 01/02/2024: dmy or mdy.")] = None,
+    text_columns: Annotated[
+        list[str] | None, Option(help="A column that stays text. May be repeated.")
+    ] = None,
+    accept_row_loss: AcceptRowLoss = False,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Put a file into raw.NAME without building. With no file, reload all that is remembered.
+
+    Example: sortyard load ~/tickets.xlsx --as tickets
+    """
+    from sortyard import file_list
+    from sortyard import refresh as refreshing
+    from sortyard.loading import LoadRequest
+    from sortyard_loaders.options import ReadOptions
+
+    workspace = Workspace.at(folder, target, profiles_dir)
+    options = ReadOptions(
+        sheet=sheet,
+        member=member,
+        delimiter=delimiter,
+        quote=quote,
+        encoding=encoding,
+        header_row=header_row,
+        footer_rows=footer_rows,
+        decimal=decimal,
+        date_order=date_order,
+        text_columns=tuple(text_columns or ()),
+    )
+    if file is None:
+        if name or options != ReadOptions():
+            raise CommandError("--as and the options for reading need a FILE.")
+        request = LoadRequest(data, download, accept_row_loss=accept_row_loss)
+    elif data or download:
+        raise CommandError("Load either a FILE, or the studies with --data or --download.")
+    else:
+        listed = file_list.ListedFile(file.absolute(), options)
+        request = LoadRequest.for_file(
+            workspace, file_list.table_name(file, name), listed, accept_row_loss=accept_row_loss
+        )
+    refreshing.load(workspace, request)
+    print(f"Published {workspace.database}. `sortyard refresh` builds on it.")
+
+
+@app.command()
+def rollback(
+    folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
+) -> None:
+    """Restore the version before the last refresh or load. A second rollback undoes the first."""
+    from sortyard import publishing
+
+    workspace = Workspace.at(folder, target, profiles_dir)
+    with publishing.recording_failure(workspace, "rollback"):
+        publishing.rollback(workspace)
+    print(f"Restored the previous version of {workspace.database}.")

@@ -1,0 +1,42 @@
+"""The commands that only read the warehouse."""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sortyard.cli.options import HERE, AsJson, ProfilesDir, Target, WorkspaceOption, app
+from sortyard.workspace import Workspace
+
+
+@app.command()
+def sql(
+    query: Annotated[str, Argument(help="It runs read-only.")],
+    max_rows: Annotated[int, Option(min=1, help="Rows to show in the table.")] = 100,
+    as_json: AsJson = False,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Query the published warehouse.
+
+    Example: sortyard sql "from lego_topics order by set_count desc"
+    """
+    from sortyard.query import print_query
+
+    workspace = Workspace.at(folder, target, profiles_dir)
+    print_query(workspace, query, max_rows=max_rows, as_json=as_json)
+
+
+@app.command()
+def status(
+    as_json: AsJson = False,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Show the last refresh, the sources, vars, fits and drift, and the last failure."""
+    from sortyard.status import describe, read_status
+
+    found = read_status(Workspace.at(folder, target, profiles_dir))
+    print(json.dumps(found, indent=2, default=str) if as_json else "\n".join(describe(found)))

@@ -1,0 +1,50 @@
+"""The application, and the options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+app = typer.Typer(
+    help="Topics, clusters and labels as tested dbt models in DuckDB.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+HERE = Path()
+
+WorkspaceOption = Annotated[
+    Path, Option("--workspace", metavar="DIR", help="The folder with the warehouse or dbt project.")
+]
+Target = Annotated[str | None, Option(help="The target in your dbt profile.")]
+ProfilesDir = Annotated[Path | None, Option(metavar="DIR", help="The folder with profiles.yml.")]
+Data = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder with lego/, movies/ or penguins/.")
+]
+Download = Annotated[
+    bool, Option("--download", help="Fetch the LEGO and movie data from their publishers.")
+]
+AcceptRowLoss = Annotated[
+    bool, Option("--accept-row-loss", help="Go on although a source lost most of its rows.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"sortyard {version('sortyard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
