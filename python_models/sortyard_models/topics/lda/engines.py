@@ -19,25 +19,33 @@ def fit_gensim(
     counts: sparse.csr_array, k: int, *, seed: int, threads: int, max_sweeps: int
 ) -> LdaModel:
     """Online variational Bayes, with a learned document prior."""
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaModel as GensimLda
+    return _until_converged(gensim_sweep(counts, k, seed=seed), max_sweeps)
 
-    corpus = list(Sparse2Corpus(counts, documents_columns=False))
-    engine = GensimLda(
-        num_topics=k,
-        id2word={term: str(term) for term in range(counts.shape[1])},
-        alpha="auto",
-        eval_every=None,
-        random_state=seed,
-    )
+
+def gensim_sweep(
+    counts: sparse.csr_array, k: int, *, seed: int, jobs: int = 1
+) -> Callable[[], LdaModel]:
+    """A function that makes one more of gensim's passes with each call."""
+    from gensim import matutils, models
+
+    corpus = list(matutils.Sparse2Corpus(counts, documents_columns=False))
+    terms = {term: str(term) for term in range(counts.shape[1])}
+    options = {"num_topics": k, "id2word": terms, "eval_every": None, "random_state": seed}
+    if jobs > 1:
+        engine = models.LdaMulticore(workers=jobs, **options)  # It cannot learn its prior.
+    else:
+        engine = models.LdaModel(alpha="auto", **options)
 
     def sweep() -> LdaModel:
         engine.update(corpus)
-        # gensim takes every update's documents to be further ones, and scales its counts up.
-        term_counts = engine.state.sstats * np.float32(len(corpus) / engine.state.numdocs)
-        return LdaModel(term_counts, engine.alpha.astype(np.float64), 1 / k, 0, False)
+        # Left alone, gensim would take the next pass for further documents, and slow down.
+        engine.state.numdocs, engine.num_updates = 0, len(corpus)
+        engine.offset += 1
+        return LdaModel(
+            engine.state.sstats.copy(), engine.alpha.astype(np.float64), 1 / k, 0, False
+        )
 
-    return _until_converged(sweep, max_sweeps)
+    return sweep
 
 
 def fit_sklearn(

@@ -9,8 +9,8 @@ from scipy import sparse
 from sortyard_models.errors import ModelError
 from sortyard_models.topics.lda.checks import check_fit, checked_counts
 from sortyard_models.topics.lda.engines import fit_gensim, fit_sklearn
-from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.merging import merged_down
+from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.rows import Workers
 from sortyard_models.topics.lda.starting import cluster_counts
 from sortyard_models.topics.lda.training import MAX_SWEEPS, SAMPLE_PAIRS, sample_rows, train
@@ -23,6 +23,7 @@ _FIRST_DOCUMENT_PRIOR = 0.05
 _FIRST_TERM_PRIOR = 0.5
 # Sweeps cannot part two topics that began as one, but a merge can join two that began apart.
 _SPARE_TOPIC_SHARE = 0.25
+_FEWEST_SPARE_TOPICS = 6
 _WIDER_SWEEPS = 12
 _FINAL_SWEEPS = 12
 _SAMPLE_ROWS_PER_TOPIC = 100
@@ -51,7 +52,7 @@ def _fit_native(
 ) -> LdaModel:
     random = np.random.default_rng(seed)
     sample = sample_rows(counts, SAMPLE_PAIRS, k * _SAMPLE_ROWS_PER_TOPIC, random)
-    wider_k = k + math.ceil(_SPARE_TOPIC_SHARE * k)
+    wider_k = k + max(math.ceil(_SPARE_TOPIC_SHARE * k), _FEWEST_SPARE_TOPICS)
     model = LdaModel(
         cluster_counts(sample, wider_k, random),
         np.full(wider_k, _FIRST_DOCUMENT_PRIOR),

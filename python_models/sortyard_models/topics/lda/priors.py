@@ -23,7 +23,8 @@ def next_document_prior(
     if exposure <= 0:
         return prior
     estimate = _draws_from_prior(tokens, prior).sum(axis=0) / exposure
-    return np.clip(estimate * min(1, _LARGEST_DOCUMENT_MASS / estimate.sum()), *_LIMITS)
+    estimate *= min(1, _LARGEST_DOCUMENT_MASS / estimate.sum())
+    return np.asarray(np.clip(estimate, *_LIMITS))
 
 
 def next_term_prior(term_topics: NDArray[np.float32], prior: float) -> float:

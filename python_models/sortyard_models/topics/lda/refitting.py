@@ -16,6 +16,8 @@ from sortyard_models.topics.lda.training import MAX_SWEEPS, train, with_totals
 
 ANCHOR = 0.5
 _STRONGEST_ANCHOR = 1e4
+# Enough for a new topic to take its terms from the one that held them.
+_SWEEPS_FOR_NEW_TOPICS = 12
 
 
 def refit(
@@ -43,17 +45,19 @@ def refit(
     if not 0 <= anchor <= _STRONGEST_ANCHOR:
         raise ModelError(f"anchor must be from 0 to {_STRONGEST_ANCHOR:g}, but it is {anchor}.")
     term_totals = counts.sum(axis=0)
-    is_unseen = ~previous.term_counts.any(axis=0)
+    is_unseen = previous.term_counts.sum(axis=0) == 0
     if not term_totals[~is_unseen].any():
         return fit(counts, k, seed=seed, threads=threads, max_sweeps=max_sweeps)
 
     start = _with_unseen_terms(previous, term_totals, is_unseen)
     with Workers(threads) as workers:
         start, n_new = reshaped(start, counts, k, is_new, workers, np.random.default_rng(seed))
-        # One free sweep finds the topics of the unseen terms, and each topic's present size.
-        probe = train(counts, start, workers, 1)
-        held = np.where(is_unseen, probe.term_counts, start.term_counts)
-        held = with_totals(held, probe.term_counts.sum(axis=1, dtype=np.float64))
+        # A free run finds the topics of the unseen terms, and how many of each term's tokens
+        # the continued topics have now. The anchor holds only how they share those tokens.
+        held = train(counts, start, workers, _SWEEPS_FOR_NEW_TOPICS if n_new else 1).term_counts
+        continued = np.s_[: k - n_new, ~is_unseen]
+        term_totals = held[continued].sum(axis=0, dtype=np.float64)
+        held[continued] = with_totals(start.term_counts[continued].T, term_totals).T
         anchors = np.where(np.arange(k) < k - n_new, float(anchor), 0.0)
         return train(counts, replace(start, term_counts=held), workers, max_sweeps, anchors=anchors)
 

@@ -42,7 +42,9 @@ def reshaped(
     model = _with_emerging_topics(model, counts, k, is_new, workers, random)
     if (missing := k - len(model.document_prior)) > 0:
         rows = sample_rows(counts, SAMPLE_PAIRS, k, random)
-        model = _appended(model, _seeds(model, rows, missing, workers.threads, random))
+        further = _further_topics(model, rows, missing + _CANDIDATES, workers, random)
+        weight = np.float32(counts.sum() / rows.sum())
+        model = _appended(model, merged_down(further, missing)[0].term_counts * weight)
     n_new = len(model.document_prior) - previous_k
     return _making_room(model, k - n_new, n_new)[0], n_new
 
@@ -107,21 +109,29 @@ def _making_room(model: LdaModel, n_old: int, n_new: int) -> tuple[LdaModel, flo
 def _candidates(
     model: LdaModel, rows: sparse.csr_array, workers: Workers, random: np.random.Generator
 ) -> NDArray[np.float32]:
-    """Term counts of topics that are fitted to the rows beside the model's, which stay fixed."""
+    """Term counts of a few distinct topics that the rows have and the model lacks."""
     n_seeds = int(np.clip(rows.shape[0] // _ROWS_PER_SEED, 1, _CANDIDATES))
-    k = len(model.document_prior)
-    start = _appended(model, _seeds(model, rows, n_seeds, workers.threads, random))
-    anchors = np.where(np.arange(k + n_seeds) < k, _FROZEN, 0.0)
-    fitted = train(rows, start, workers, _CANDIDATE_SWEEPS, anchors=anchors, learn_priors=False)
+    parts = _further_topics(model, rows, n_seeds, workers, random)
     # Clustering may have cut one new topic into parts, each too weak to pay alone.
-    parts = replace(fitted, term_counts=fitted.term_counts[k:], document_prior=np.ones(n_seeds))
-    while n_seeds > 1:
-        n_seeds -= 1
-        merged, loss = merged_down(parts, n_seeds)
+    for fewer in range(n_seeds - 1, 0, -1):
+        merged, loss = merged_down(parts, fewer)
         if loss > _LEAST_GAIN_PER_TOKEN * parts.term_counts.sum(axis=1).mean():
             break
         parts = merged
     return parts.term_counts
+
+
+def _further_topics(
+    model: LdaModel, rows: sparse.csr_array, n: int, workers: Workers, random: np.random.Generator
+) -> LdaModel:
+    """`n` topics that are fitted to the rows beside the model's, which stay fixed."""
+    k = len(model.document_prior)
+    start = _appended(model, _seeds(model, rows, n, workers.threads, random))
+    anchors = np.where(np.arange(k + n) < k, _FROZEN, 0.0)
+    fitted = train(rows, start, workers, _CANDIDATE_SWEEPS, anchors=anchors, learn_priors=False)
+    return replace(
+        fitted, term_counts=fitted.term_counts[k:], document_prior=fitted.document_prior[k:]
+    )
 
 
 def _seeds(

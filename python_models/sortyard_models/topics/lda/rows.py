@@ -105,7 +105,7 @@ def pair_arrays(
     """Row starts, columns and counts, in the one set of types for which kernels are compiled."""
     # numba would compile again for a read-only array, such as one that Arrow lends.
     return (
-        np.require(counts.indptr, np.int64, "CW"),
-        np.require(counts.indices, np.int32, "CW"),
-        np.require(counts.data, np.float32, "CW"),
+        np.require(counts.indptr, np.int64, ["C", "W"]),
+        np.require(counts.indices, np.int32, ["C", "W"]),
+        np.require(counts.data, np.float32, ["C", "W"]),
     )

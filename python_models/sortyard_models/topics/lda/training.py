@@ -88,7 +88,7 @@ def train(
 def with_totals(
     term_counts: NDArray[np.float32], totals: NDArray[np.float64]
 ) -> NDArray[np.float32]:
-    """Each topic's counts, scaled to add up to its total."""
+    """Each row of counts, scaled to add up to its total."""
     factors = totals / np.maximum(term_counts.sum(axis=1, dtype=np.float64), 1e-30)
     return np.ascontiguousarray(term_counts * factors[:, np.newaxis], dtype=np.float32)
 
