@@ -63,7 +63,8 @@ def labels(
 ) -> ModelPlan:
     if not texts:
         raise CommandError("Name the column to read with --text.")
-    text, settings = _text(table, texts, language)
+    # A classifier learns by itself which words say nothing.
+    text, settings = _text(table, texts, language or "none")
     columns = {
         "document_id": _key(table, key),
         "text": text,

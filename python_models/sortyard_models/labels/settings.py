@@ -9,6 +9,7 @@ from sortyard_models.settings import Count, Positive, Share, TermSettings
 
 class LabelSettings(TermSettings):
     engine: Literal["linear"] = "linear"
+    language: str | list[str] | None = None
     max_df: Positive = 1
     max_features: Count | None = 30_000
     keep_numbers: bool = True

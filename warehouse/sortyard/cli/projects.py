@@ -26,9 +26,7 @@ Texts = Annotated[
 GroupCount = Annotated[
     int | None, Option("--k", min=2, max=1000, help="How many. Without it, a sweep chooses.")
 ]
-Language = Annotated[
-    str | None, Option(help="Whose stop words to drop: de, German, none. Detected by default.")
-]
+Language = Annotated[str | None, Option(help="Whose stop words to drop: de, German, auto or none.")]
 
 
 @app.command()

@@ -13,7 +13,6 @@ models:
     config:
       meta:
         sortyard:
-          language: en
           # One more film reshuffles the whole published split, which is no reason to refit.
           watch_split: false
           overrides: "{{ var('movie_labels', {}) | as_native }}"

@@ -146,7 +146,7 @@
 
 
 {% macro _nearest(distances, is_usable) -%}
-    if({{ is_usable }}, list_position({{ distances }}, list_min({{ distances }})), null)
+    case when {{ is_usable }} then list_position({{ distances }}, list_min({{ distances }})) end
 {%- endmacro %}
 
 

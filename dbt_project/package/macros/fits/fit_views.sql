@@ -11,7 +11,7 @@
             'sortyard_fits', fits,
             'One row per fit ever made, with its reason, settings, data fingerprint and scores.',
             "fit_id, fitted_at, reason, settings, fingerprint, row_count, duration_seconds,
-            (select json_group_object(score.split || '_' || score.metric, score.value) from unnest(scores) as found (score)) as scores"
+            (select cast(json_group_object(score.split || '_' || score.metric, score.value) as varchar) from unnest(scores) as found (score)) as scores"
         ) }}
         {{ sortyard._union_view(
             'sortyard_scores', fits,

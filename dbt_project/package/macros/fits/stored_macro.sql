@@ -1,6 +1,9 @@
 {#
     A model that is a DuckDB macro. Its SQL comes from `sortyard.stored_macro`. dbt-duckdb's
     `table_function` makes no scalar macros, and fixes its parameters before the fit exists.
+
+    Clients as old as DuckDB 1.4 call these macros. Their bodies use `case`, since DuckDB 2.0
+    stores `if` as a function that those clients lack.
 #}
 {% materialization stored_macro, adapter='duckdb' %}
     {% call statement('main') %}

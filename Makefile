@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The folder with lego/, movies/ and more/, for `make bench`.
+DATA ?= ../shared/data
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.lock
+
+.PHONY: demo test test-all lint bench lock
+
+demo: .venv/base
+	$(BIN)/sortyard demo
+
+test: .venv/dev
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-all: .venv/all
+	$(BIN)/pytest -n 2
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	SORTYARD_DB=:memory: $(BIN)/sqlfluff lint dbt_project/models
+
+bench: .venv/bench
+	$(BIN)/python benchmarks/lda.py $(DATA)
+	$(BIN)/python benchmarks/labels.py $(DATA)
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml --output-file requirements.lock
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sortyard needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/base: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/dev .venv/bench: .venv/%: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+.venv/all: .venv/dev
+	@touch $@

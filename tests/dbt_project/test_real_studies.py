@@ -1,0 +1,130 @@
+"""The published and computed reference values, on the real data."""
+
+import shutil
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from support import frame, rows, sortyard, study_dbt, value
+
+CORPUS = """
+    select count(distinct set_id), count(distinct color_id), count(*), sum(piece_count)
+    from lego_set_colors
+"""
+WEIGHT = "select tf_idf from lego_set_colors where set_id = ? and color_name = ?"
+
+
+@pytest.fixture(scope="module")
+def published(built_once, real_data):
+    options = ["--data", real_data, "--vars", "{lego_corpus: published}", "--select", "tag:lego"]
+    return built_once("published", lambda folder: sortyard(folder, "refresh", *options))
+
+
+def test_the_default_lego_corpus(studies):
+    assert rows(studies, CORPUS) == [(10_643, 129, 92_607, 1_888_830)]
+    assert value(studies, WEIGHT, "3450-1", "Sand Green") == pytest.approx(3.554638, abs=1e-6)
+    assert value(studies, WEIGHT, "1651-2", "Maersk Blue") == pytest.approx(2.650913, abs=1e-6)
+
+
+def test_the_published_lego_corpus(published):
+    assert rows(published, CORPUS) == [(10_713, 125, 93_049, 1_929_178)]
+    assert value(published, WEIGHT, "3450-1", "Sand Green") == pytest.approx(3.554409, abs=1e-6)
+    assert value(published, WEIGHT, "1651-2", "Maersk Blue") == pytest.approx(2.653406, abs=1e-6)
+    assert value(published, WEIGHT, "10214-1", "Red") == pytest.approx(0.002560, abs=1e-6)
+
+
+def test_parent_and_root_themes_differ(published):
+    query = """
+        select count(distinct parent_theme_id), count(distinct root_theme_id),
+            count_if(parent_theme_id <> root_theme_id)
+        from lego_sets where piece_count > 0
+    """
+    assert rows(published, query) == [(136, 108, 2146)]
+
+
+def test_k_means_agrees_with_the_themes_once_sets_are_joined_by_key(published):
+    query = """
+        select value from lego_cluster_scores
+        where (method, k, theme_level, metric) = ('kmeans', 40, 'parent', 'adjusted_rand')
+    """
+    assert value(published, query) > 0.06
+
+
+def test_every_set_comes_out(studies):
+    query = "select status, count(*), count(topic_id), count(cluster_id) from lego_set_assignments"
+    assert rows(studies, f"{query} group by all order by all") == [
+        ("empty", 1030, 0, 0),
+        ("ok", 10_643, 10_643, 10_643),
+    ]
+
+
+def test_the_published_movie_split(studies):
+    assert value(studies, "select count(*) from movie_topic_assignments") == 6785
+    assert value(studies, "select count(distinct genre) from movie_genres") == 293
+    splits = dict(rows(studies, "select movie_id, split from movie_splits"))
+    assert [list(splits.values()).count(s) for s in ("train", "devtest", "test")] == [
+        3322,
+        1424,
+        2035,
+    ]
+    assert len(splits) == 6781
+    assert [splits[key] for key in ("27545105", "9208103", "2641743")] == [
+        "train",
+        "devtest",
+        "test",
+    ]
+
+
+def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies):
+    films = frame(studies, "from movie_films left join movie_splits using (movie_id)")
+    found = frame(studies, "from movie_terms where not regexp_matches(term, ' ')")
+    settings = "from sortyard_fits where model_name = 'movie_labels'"
+    assert value(studies, f"select settings ->> 'log_counts' {settings}") == "true"
+    vectorizer = TfidfVectorizer(vocabulary=sorted(set(found.term)), sublinear_tf=True)
+    expected = vectorizer.fit(films["plot"][films.split == "train"]).transform(films["plot"])
+    places = {key: row for row, key in enumerate(films.movie_id)}
+    cells = expected[found.movie_id.map(places), found.term.map(vectorizer.vocabulary_)]
+    assert len(found) == expected.nnz
+    assert np.abs(np.asarray(cells).ravel() - found.tf_idf).max() < 1e-6
+
+
+@pytest.mark.slow
+def test_plain_dbt_builds_the_real_studies(real_data, tmp_path):
+    sortyard(tmp_path, "load", "--data", real_data)
+    for command in "run", "test":
+        assert "ERROR=0 SKIP=0" in study_dbt(tmp_path, command)
+
+
+@pytest.mark.slow
+def test_one_percent_more_is_scored_without_a_fit_or_a_changed_assignment(
+    studies, real_data, tmp_path
+):
+    data = shutil.copytree(
+        real_data,
+        tmp_path / "data",
+        ignore=shutil.ignore_patterns("more"),
+        copy_function=shutil.copyfile,
+    )
+    for folder in data / "lego", data / "movies":
+        folder.chmod(0o755)
+    shutil.unpack_archive(data / "movies" / "MovieSummaries.tar.gz", data / "movies")
+    files = [data / "lego" / "sets.csv", data / "movies" / "MovieSummaries" / "plot_summaries.txt"]
+    whole = [file.read_bytes() for file in files]
+    for file, content in zip(files, whole, strict=True):
+        lines = content.splitlines(keepends=True)
+        file.write_bytes(b"".join(line for number, line in enumerate(lines) if number % 100 != 50))
+    tables = ["lego_set_assignments", "movie_topic_assignments", "movie_splits", "sortyard_fits"]
+    tables += ["movie_genre_predictions"]
+
+    sortyard(tmp_path, "refresh", "--data", data)
+    before = {table: set(rows(tmp_path, f"from {table}")) for table in tables}
+    for file, content in zip(files, whole, strict=True):
+        file.write_bytes(content)
+    sortyard(tmp_path, "refresh")
+
+    after = {table: set(rows(tmp_path, f"from {table}")) for table in tables}
+    assert after.pop("sortyard_fits") == before["sortyard_fits"]
+    assert all(before[table] < after[table] for table in after)
+    assert value(tmp_path, "select count_if(split = 'new') from movie_splits") == 68
+    assert value(tmp_path, "select count(topic_id) from lego_set_assignments") == 10_643
