@@ -78,9 +78,11 @@ def test_the_published_movie_split(studies):
 
 def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies):
     films = frame(studies, "from movie_films left join movie_splits using (movie_id)")
-    found = frame(studies, "from movie_terms where not regexp_matches(term, ' ')")
+    found = frame(studies, "from movie_terms")
     settings = "from sortyard_fits where model_name = 'movie_labels'"
     assert value(studies, f"select settings ->> 'log_counts' {settings}") == "true"
+    # Python lower-cases this one letter to two characters, and then splits the word between them.
+    films["plot"] = films["plot"].str.replace("İ", "I")
     vectorizer = TfidfVectorizer(vocabulary=sorted(set(found.term)), sublinear_tf=True)
     expected = vectorizer.fit(films["plot"][films.split == "train"]).transform(films["plot"])
     places = {key: row for row, key in enumerate(films.movie_id)}

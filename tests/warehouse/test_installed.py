@@ -1,5 +1,6 @@
 """Sortyard as users install it, outside the checkout."""
 
+import shlex
 import sys
 
 import pytest
@@ -46,22 +47,21 @@ def test_the_demo_writes_only_to_its_workspace(source, from_wheel, tmp_path):
 @pytest.fixture(scope="module")
 def more(built_once, from_wheel, real_data):
     """Five public data sets, each from its file to its tables with no file edited."""
-    measurements = "Culmen Length (mm),Culmen Depth (mm),Flipper Length (mm),Body Mass (g)"
     commands = {
-        "20newsgroups.csv.gz": ["topics", "post", "--id", "doc_id", "--text", "text", "--k", "20"],
-        "de_bundestag.csv.gz": ["topics", "speech", "--id", "parlspeech_row", "--text", "text", "--k", "10"],
-        "groceries_long.csv.gz": ["topics", "basket", "--id", "basket_id", "--term", "item", "--k", "8"],
-        "reuters21578.csv.gz": ["labels", "story", "--id", "newid", "--text", "title", "--text", "body", "--labels", "topics", "--separator", "|", "--split", "lewissplit"],
-        "penguins_raw.csv": [
-            *["clusters", "bird", "--id", "studyName,Individual ID", "--features", measurements],
-            *["--k", "3"],
-        ],
+        "20newsgroups.csv.gz": "topics post --id doc_id --text text --k 20",
+        "de_bundestag.csv.gz": "topics speech --id parlspeech_row --text text",
+        "groceries_long.csv.gz": "topics basket --id basket_id --term item --k 8",
+        "reuters21578.csv.gz": "labels story --id newid --text title --text body "
+        "--labels topics --separator | --split lewissplit",
+        "penguins_raw.csv": "clusters bird --id 'studyName,Individual ID' --k 3 "
+        "--features 'Culmen Length (mm),Culmen Depth (mm),Flipper Length (mm),Body Mass (g)'",
     }
 
     def fill(folder):
         program = from_wheel / "bin" / "sortyard"
         run(program, "init", folder)
-        for file, (kind, name, *options) in commands.items():
+        for file, command in commands.items():
+            kind, name, *options = shlex.split(command)
             run(program, "load", real_data / "more" / file, "--as", f"{name}s", cwd=folder)
             run(program, "add", kind, name, "--from", f"{name}s", *options, cwd=folder)
         run(program, "refresh", cwd=folder)

@@ -81,7 +81,10 @@ def test_awkward_names_labels_and_texts_pass_unchanged(support):
 
 
 def test_a_row_with_null_labels_is_predicted_and_not_trained_on(support):
-    query = "select split, bool_or(is_predicted) from ticket_label_predictions where document_id = ? group by all"
+    query = """
+        select split, bool_or(is_predicted) from ticket_label_predictions
+        where document_id = ? group by all
+    """
     assert rows(support, query, "00'{{") == [("unlabelled", True)]
 
 
@@ -215,7 +218,9 @@ def test_an_existing_project_installs_the_package_from_git(shop, tmp_path):
         database, "select list(model_name order by model_name) from analytics.sortyard_fits"
     )
     assert names == ["basket_topics", "order_clusters", "order_labels"]
-    query = "select value from analytics.order_label_scores where (split, metric) = ('test', 'micro_f1')"
+    query = """
+        select value from analytics.order_label_scores where (split, metric) = ('test', 'micro_f1')
+    """
     assert value(database, query) > 0.7
     assert "Cluster_3" in sortyard(shop, "sql", "from order_clusters", *profile)
     assert rows(database, "from duckdb_tables() where table_name ~ '(lego|movie|penguin).*'") == []

@@ -37,6 +37,11 @@ class LabelLearner:
             "weights": pa.list_(FLOATS),  # by term, then by label
             "intercepts": FLOATS,
             "regularization": pa.float64(),
+            "top_terms": records(label=pa.string(), term=pa.string(), weight=pa.float64()),
+            "epochs": records(
+                epoch=pa.int32(), split=pa.string(), metric=pa.string(), value=pa.float64()
+            ),
+            "chosen_epoch": pa.int32(),
             "baseline_scores": HISTORY.field("scores").type,
             "label_scores": records(
                 split=pa.string(),
@@ -70,6 +75,7 @@ class LabelLearner:
         truth = self._truth(all_labels)
 
         columns = engine.learn_encoding(self.documents, self.vocabulary, is_in["train"])
+        columns |= {"labels": labels, "training_splits": splits}
         encoding = StoredFit.build(columns, self.parameters)
         encoded = engine.encode(self.documents, encoding, None)
         has_result = encoded.statuses == "ok"
@@ -79,7 +85,7 @@ class LabelLearner:
             Examples(encoded.features[train], truth[train][:, : len(labels)]),
             Examples(encoded.features[devtest], truth[devtest][:, : len(labels)]),
         )
-        columns |= {**trained.columns, "labels": labels, "training_splits": splits}
+        columns |= trained.columns
         fit = StoredFit.build(columns, self.parameters)
 
         predict = engine.predictor(fit)

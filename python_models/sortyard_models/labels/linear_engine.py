@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from sortyard_models.corpus import ordered_vocabulary
 from sortyard_models.labels import linear
@@ -13,6 +15,8 @@ from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
 from sortyard_models.threads import thread_count
+
+TOP_TERMS = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class LinearEngine(TfIdfEncoding):
             seed=self.settings.seed,
             threads=thread_count(),
         )
-        return Trained(dict(vars(fitted)), fitted.devtest_probabilities)
+        columns = {**vars(fitted), "top_terms": top_terms(encoding, fitted.weights)}
+        return Trained(columns, fitted.devtest_probabilities)
 
     def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]:
         model = linear.LinearModel(
@@ -54,3 +59,14 @@ class LinearEngine(TfIdfEncoding):
             regularization=fit.value("regularization"),
         )
         return lambda features: linear.probabilities(features, model)
+
+
+def top_terms(encoding: StoredFit, weights: NDArray[np.float32]) -> list[dict[str, Any]]:
+    """The terms that speak most for each label."""
+    terms, count = encoding.value("terms"), min(TOP_TERMS, len(weights))
+    return [
+        {"label": label, "term": terms[row], "weight": float(column[row])}
+        for label, column in zip(encoding.value("labels"), weights.T, strict=True)
+        for row in np.argpartition(-column, count - 1)[:count]
+        if column[row] > 0
+    ]
