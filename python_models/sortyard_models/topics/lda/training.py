@@ -22,7 +22,8 @@ _DOCUMENT_TOLERANCE = 0.01
 _FIRST_PASSES, _LATER_PASSES = 10, 2
 # Topics drift the same way for many sweeps, so terms run ahead once the first jumps are over.
 # Documents must not: with momentum on both sides the sweeps oscillate.
-_MOMENTUM, _SWEEPS_WITHOUT_MOMENTUM = 0.85, 3
+# It ends in time, since nearly equal topics can swing for ever under it.
+_MOMENTUM, _SWEEPS_WITH_MOMENTUM = 0.85, range(3, 100)
 
 
 def train(
@@ -62,7 +63,7 @@ def train(
             max_passes=_LATER_PASSES if sweeps else _FIRST_PASSES,
             tolerance=_DOCUMENT_TOLERANCE,
         ).tokens
-        momentum = _MOMENTUM if sweeps >= _SWEEPS_WITHOUT_MOMENTUM else 0.0
+        momentum = _MOMENTUM if sweeps in _SWEEPS_WITH_MOMENTUM else 0.0
         # The totals run ahead as their terms do, or a growing topic would feed its own growth.
         totals = np.maximum(tokens + momentum * (tokens - tokens_before), tokens / 2)
         # Without the whole pair, a name that one document repeats is no evidence for a topic.
