@@ -1,6 +1,6 @@
 """What a classifier's engine must do. All engines give the same tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,12 +14,28 @@ from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
 
 Probabilities = NDArray[np.float32]  # (n_documents, n_labels)
+Embedding = NDArray[np.float32]  # (n_dimensions,)
+
+
+class EmbeddingCache(Protocol):
+    """One classifier's embeddings, by the hash of their text."""
+
+    def read(self, text_hashes: Sequence[str]) -> dict[str, Embedding]: ...
+
+    def add(self, embeddings: Mapping[str, Embedding]) -> None: ...
+
+    def keep_only(self, text_hashes: Sequence[str]) -> None: ...
 
 
 @dataclass(frozen=True)
 class Documents:
     corpus: Corpus
     read_texts: Callable[[], pa.Array]  # in the order of the keys
+    embedding_cache: EmbeddingCache | None = None
+
+    def texts(self, rows: Mask | None) -> list[str]:
+        texts = self.read_texts().cast(pa.large_string()).fill_null("")
+        return list((texts if rows is None else texts.filter(rows)).to_pylist())
 
 
 @dataclass(frozen=True)
@@ -43,8 +59,8 @@ class Trained:
 
 
 class Engine(Protocol):
-    @property
-    def version(self) -> int: ...
+    def identity(self) -> dict[str, Any]:
+        """What causes a refit besides the settings: the version, and any pretrained files."""
 
     def learn_encoding(
         self, documents: Documents, vocabulary: pa.Table, is_train: Mask

@@ -37,6 +37,8 @@ class LabelLearner:
             "weights": pa.list_(FLOATS),  # by term, then by label
             "intercepts": FLOATS,
             "regularization": pa.float64(),
+            "network_weights": pa.binary(),  # an npz file, for every engine but `linear`
+            "encoder_digest": pa.string(),
             "top_terms": records(label=pa.string(), term=pa.string(), weight=pa.float64()),
             "epochs": records(
                 epoch=pa.int32(), split=pa.string(), metric=pa.string(), value=pa.float64()
@@ -62,7 +64,7 @@ class LabelLearner:
     examples: pa.Table  # `split, labels`, in the order of the keys
 
     def identity(self) -> dict[str, Any]:
-        return {**self.settings.fitted(), "algorithm_version": engine_for(self.settings).version}
+        return {**self.settings.fitted(), **engine_for(self.settings).identity()}
 
     def fit(self, refit: Refit) -> dict[str, Any]:
         engine = engine_for(self.settings)

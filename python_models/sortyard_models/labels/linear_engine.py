@@ -36,7 +36,8 @@ class TfIdfEncoding:
 
 
 class LinearEngine(TfIdfEncoding):
-    version = linear.ALGORITHM_VERSION
+    def identity(self) -> dict[str, Any]:
+        return {"algorithm_version": linear.ALGORITHM_VERSION}
 
     def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained:
         fitted = linear.fit(

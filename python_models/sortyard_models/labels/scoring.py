@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sortyard_models.labels.engine import Documents, Encoded, Engine, Probabilities
+from sortyard_models.labels.extras import require_extra
 from sortyard_models.labels.linear_engine import LinearEngine
 from sortyard_models.labels.metrics import RANKS, top_labels
 from sortyard_models.labels.settings import LabelSettings
@@ -17,6 +18,20 @@ BATCH_ROWS = 4096
 
 
 def engine_for(settings: LabelSettings) -> Engine:
+    """An engine's module is imported only when it is chosen, since Keras takes seconds."""
+    require_extra(settings.engine)
+    if settings.engine == "network":
+        from sortyard_models.labels.neural.network_engine import NetworkEngine
+
+        return NetworkEngine(settings)
+    if settings.engine == "lstm":
+        from sortyard_models.labels.neural.lstm_engine import LstmEngine
+
+        return LstmEngine(settings)
+    if settings.engine == "bert":
+        from sortyard_models.labels.neural.bert_engine import FineTunedBertEngine, FrozenBertEngine
+
+        return FineTunedBertEngine(settings) if settings.fine_tune else FrozenBertEngine(settings)
     return LinearEngine(settings)
 
 

@@ -1,15 +1,43 @@
-"""The settings of a multi-label classifier."""
+"""The settings of a multi-label classifier, and which of them each engine takes."""
 
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from sortyard_models.settings import Count, Positive, Share, TermSettings
+from sortyard_models.settings import Count, Positive, Settings, Share, TermSettings
+
+_SHARED = {*Settings.model_fields, "engine", "devtest_share", "test_share", "watch_split"}
+_TF_IDF = {*TermSettings.model_fields, "log_counts"}
+_TRAINING = {"max_epochs", "patience", "choose_epoch_by", "learning_rate", "batch_size"}
+_LAYERS = {"hidden_layers", "dropout"}
+_WORDS = {"max_features", "max_length", "embedding_size", "embeddings", "freeze_embeddings"}
+_ENCODER = {"encoder", "fine_tune", "max_length"}
+
+# An engine's settings. Fine-tuning counts as an engine of its own, since it takes others.
+_TAKEN = {
+    "linear": _SHARED | _TF_IDF | {"regularization"},
+    "network": _SHARED | _TF_IDF | _TRAINING | _LAYERS,
+    "lstm": _SHARED | _WORDS | _TRAINING | _LAYERS | {"lstm_units"},
+    "bert": _SHARED | _ENCODER | {"regularization"},
+    "fine-tuned bert": _SHARED | _ENCODER | _TRAINING,
+}
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "network": {"max_features": 8000, "learning_rate": 0.02},
+    "lstm": {"max_features": 8000, "learning_rate": 0.005, "dropout": 0.3},
+    "bert": {
+        "max_length": 256,
+        "learning_rate": 2e-5,
+        "batch_size": 16,
+        "max_epochs": 5,
+        "patience": 2,
+    },
+}
 
 
 class LabelSettings(TermSettings):
-    engine: Literal["linear"] = "linear"
+    engine: Literal["linear", "network", "lstm", "bert"] = "linear"
     language: str | list[str] | None = None
+    min_df: Positive | Literal["auto"] = 2.0
     max_df: Positive = 1
     max_features: Count | None = 30_000
     keep_numbers: bool = True
@@ -19,8 +47,58 @@ class LabelSettings(TermSettings):
     test_share: Share = 0.15
     watch_split: bool = True
 
+    max_epochs: Count = 40
+    patience: Count | None = 4
+    choose_epoch_by: Literal["f1", "loss"] = "f1"
+    learning_rate: Positive = 0.001
+    batch_size: Count = 64
+    hidden_layers: list[Count] = Field(default=[])
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0
+
+    max_length: Count = 100
+    embedding_size: Count = 100
+    lstm_units: list[Count] = Field(default=[120], min_length=1)
+    embeddings: str | None = None
+    freeze_embeddings: bool = False
+
+    encoder: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    fine_tune: bool = False
+
+    @property
+    def variant(self) -> str:
+        return "fine-tuned bert" if self.engine == "bert" and self.fine_tune else self.engine
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fit_the_engine(cls, values: Any, validate: Any) -> Any:
+        """Refuses what the engine does not take, and fills in its own defaults."""
+        settings = validate(values)
+        given = values if isinstance(values, dict) else settings.model_fields_set
+        if foreign := [name for name in given if name not in _TAKEN[settings.variant]]:
+            takers = [variant for variant in _TAKEN if foreign[0] in _TAKEN[variant]]
+            raise ValueError(
+                f"the setting `{foreign[0]}` does not apply to the engine `{settings.engine}`"
+                f"{' with `fine_tune`' if settings.variant != settings.engine else ''}, "
+                f"only to {', '.join(takers)}"
+            )
+        defaults = _DEFAULTS.get(settings.engine, {})
+        unset = defaults.keys() - settings.model_fields_set
+        return settings.model_copy(update={name: defaults[name] for name in unset})
+
+    @model_serializer(mode="wrap")
+    def _only_the_engines(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {
+            name: value for name, value in serialize(self).items() if name in _TAKEN[self.variant]
+        }
+
     @model_validator(mode="after")
     def _rows_are_left_to_train_on(self) -> Self:
         if self.devtest_share + self.test_share >= 1:
             raise ValueError("`devtest_share` and `test_share` leave no rows to train on")
+        return self
+
+    @model_validator(mode="after")
+    def _frozen_embeddings_are_pretrained(self) -> Self:
+        if self.freeze_embeddings and self.embeddings is None:
+            raise ValueError("`freeze_embeddings` needs `embeddings`, or they would stay random")
         return self

@@ -10,5 +10,7 @@ def model(dbt, session):
         dbt.ref("movie_label_examples"),
         dbt.ref("movie_label_counts"),
         dbt.ref("movie_label_vocabulary"),
+        session=session,
+        node=dbt.this,
     )
     return dbt_bridge.fit(dbt, session, learner)

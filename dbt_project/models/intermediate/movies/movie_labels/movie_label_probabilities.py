@@ -8,4 +8,6 @@ def model(dbt, session):
         dbt.ref("movie_label_fit"),
         dbt.ref("movie_label_examples"),
         dbt.ref("movie_label_counts"),
+        session=session,
+        node=dbt.this,
     )

@@ -1,0 +1,1 @@
+"""The engines that need an extra. Keras, PyTorch and transformers are imported only when used."""

@@ -1,0 +1,72 @@
+"""What the optional engines refuse, which needs none of their extras."""
+
+import subprocess
+import sys
+
+import pytest
+
+from learning import fit, label_learner, tagged_texts
+from sortyard_models.errors import ModelError
+from sortyard_models.labels.settings import LabelSettings
+
+
+def read(**settings):
+    return LabelSettings.from_meta({"sortyard": settings})
+
+
+@pytest.mark.parametrize(
+    ("engine", "package", "extra"),
+    [
+        ("network", "keras", "networks"),
+        ("lstm", "torch", "networks"),
+        ("bert", "transformers", "bert"),
+    ],
+)
+def test_a_missing_extra_gives_its_install_command(monkeypatch, engine, package, extra):
+    learner = label_learner(tagged_texts(20), engine=engine)
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(ModelError) as raised:
+        fit(learner)
+    assert package in str(raised.value)
+    assert f'`pip install ".[{extra}]"` in a clone of Sortyard' in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"hidden_layers": []}, "hidden_layers"),
+        ({"engine": "network", "regularization": 1}, "regularization"),
+        ({"engine": "network", "lstm_units": [8]}, "lstm_units"),
+        ({"engine": "lstm", "input": "baskets"}, "input"),
+        ({"engine": "lstm", "fine_tune": True}, "fine_tune"),
+        ({"engine": "bert", "max_epochs": 2}, "max_epochs"),
+        ({"engine": "bert", "fine_tune": True, "regularization": 1}, "regularization"),
+    ],
+)
+def test_a_setting_of_another_engine_is_named(settings, name):
+    with pytest.raises(ModelError, match=f"`{name}` does not apply to the engine"):
+        read(**settings)
+
+
+def test_random_embeddings_cannot_be_frozen():
+    with pytest.raises(ModelError, match="`freeze_embeddings` needs `embeddings`"):
+        read(engine="lstm", freeze_embeddings=True)
+
+
+def test_each_engine_has_its_own_defaults_and_stores_only_its_own_settings():
+    assert (read().max_features, read(engine="network").max_features) == (30_000, 8000)
+    assert read(engine="lstm", max_features=None).max_features is None
+    assert (read(engine="lstm").max_length, read(engine="bert").max_length) == (100, 256)
+    assert "max_length" not in read().fitted()
+    assert LabelSettings.from_fit(read(engine="lstm").fitted()) == read(engine="lstm")
+
+
+def test_the_bridge_and_the_default_engine_import_no_framework():
+    script = """
+import sys
+from sortyard_models.dbt_bridge import labels
+from sortyard_models.labels.scoring import engine_for
+engine_for(labels.LabelSettings()).identity()
+sys.exit(any(name in sys.modules for name in ("keras", "torch", "transformers", "gensim")))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
