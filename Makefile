@@ -13,7 +13,7 @@ test: .venv/dev
 	$(BIN)/pytest -n 2 -m "not slow"
 
 test-all: .venv/all
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 $(TESTS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -42,5 +42,8 @@ $(BIN)/uv:
 	$(INSTALL) --editable '.[$*]'
 	@touch $@
 
+# PyTorch comes through pip, which honours a local or CPU-only source where one is configured.
 .venv/all: .venv/dev
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock torch
+	$(INSTALL) --editable '.[dev,networks,bert,spark]'
 	@touch $@

@@ -21,7 +21,7 @@ from scipy import sparse
 
 import corpora
 from sortyard_models.threads import thread_count
-from sortyard_models.topics import lda
+from sortyard_models.topics import lda, quality
 from sortyard_models.topics.lda.engines import gensim_sweep, sklearn_sweep
 
 CORPORA: dict[str, tuple[Callable[[Path], sparse.csr_array], int]] = {
@@ -36,7 +36,6 @@ SWEEPS_PER_CHECKPOINT = 50
 VARIATIONAL_SECONDS = 25
 CLOSE_ENOUGH = 1.01
 TIMED_RUNS = 3
-TOP_TERMS = 10
 
 
 @dataclass(frozen=True)
@@ -168,13 +167,8 @@ PEERS: dict[str, Callable[[Task], Iterable[Checkpoint]]] = {
 
 def npmi(counts: sparse.csr_array, model: lda.LdaModel) -> float:
     """The mean over topics and pairs of their top terms, by co-occurrence in a document."""
-    occurs = (counts > 0).astype(np.float64).tocsc()
-    scores = []
-    for top in np.argsort(-model.topic_terms, axis=1)[:, :TOP_TERMS]:
-        joint = (occurs[:, top].T @ occurs[:, top]).toarray() / counts.shape[0] + 1e-12
-        score = np.log(joint / np.outer(joint.diagonal(), joint.diagonal())) / -np.log(joint)
-        scores.append(score[np.triu_indices(TOP_TERMS, 1)].mean())
-    return float(np.mean(scores))
+    together = quality.co_occurrences(counts, quality.top_terms(model.topic_terms))
+    return float(quality.npmi(together, counts.shape[0]).mean())
 
 
 def compare(name: str, task: Task, peers: list[str]) -> None:
@@ -207,7 +201,7 @@ def compare(name: str, task: Task, peers: list[str]) -> None:
 def compile_seconds() -> float:
     """How much longer a new process takes for a tiny fit and its score without numba's cache."""
     program = (
-        "import numpy, scipy.sparse; from sortyard_models.topics import lda;"
+        "import numpy, scipy.sparse; from sortyard_models.topics import lda, quality;"
         "counts = scipy.sparse.csr_array(numpy.eye(4));"
         "lda.perplexity(counts, lda.fit(counts, 2, threads=1), threads=1)"
     )

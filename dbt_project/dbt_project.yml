@@ -18,12 +18,19 @@ vars:
   lego_term: color
   # Ids of colors that topics ignore.
   lego_stop_colors: []
+  # Whether to compare values of k, for LEGO's topics and clusters alike.
+  lego_sweep: true
   # Each of these overrides the settings of the model with that name, as in {k: 30}.
   lego_topics: {}
   lego_clusters: {}
   movie_topics: {}
   movie_labels: {}
   penguin_clusters: {}
+  # Further genre classifiers, which need an extra. Each is turned on by true, or by its settings.
+  movie_network: false
+  movie_lstm: false
+  movie_bert: false
+  penguin_body_clusters: {}
 
 models:
   sortyard:

@@ -80,9 +80,9 @@ class TermSettings(Settings):
     language: str | list[str] | None = "auto"
     stop_words: list[str] = []
     keep_numbers: bool = False
-    min_df: Positive = 2
+    min_df: Positive | Literal["auto"] = "auto"
     max_df: Positive = 0.5
-    max_features: Count | None = 8000
+    max_features: Count | None = 20_000
 
     @model_validator(mode="before")
     @classmethod
@@ -101,4 +101,5 @@ class SweepSettings(Settings):
 
     sweep: bool = False
     sweep_k: Annotated[list[GroupCount], Field(min_length=1)] | None = None
+    sweep_folds: Annotated[int, Field(ge=1, le=20)] = 1
     sweep_rows: Annotated[int, Field(ge=10)] | None = 5000

@@ -141,7 +141,8 @@ def test_package_macros_name_no_dataset_and_reach_for_nothing():
 @pytest.mark.parametrize(
     ("kind", "name", "own_names"),
     [
-        ("topic", "lego", {}),
+        ("topic", "lego", {"set_id": "document_id"}),
+        ("cluster", "penguin_body", {"penguin_id": "row_id"}),
         ("topic", "movie", {"movie_id": "document_id"}),
         ("label", "movie", {"movie_id": "document_id"}),
         (

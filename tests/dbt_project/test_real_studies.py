@@ -51,6 +51,64 @@ def test_k_means_agrees_with_the_themes_once_sets_are_joined_by_key(published):
     assert value(published, query) > 0.06
 
 
+def test_the_bound_is_at_most_two_percent_above_the_published_one_at_every_k(published):
+    figures = [9.918, 8.830, 8.439, 8.355, 8.297, 8.267, 8.258, 8.215, 8.197, 8.174, 8.202]
+    query = """
+        select k, avg(value), count(fold) from lego_topic_selection
+        where metric = 'perplexity_bound' group by k order by k
+    """
+    grid, bounds, folds = zip(*rows(published, query), strict=True)
+    assert (grid, set(folds)) == ((10, 20, 30, 35, 40, 45, 50, 55, 60, 75, 100), {5})
+    assert (np.array(bounds) <= np.array(figures) * 1.02).all()
+
+
+def test_the_default_classifier_on_the_plots(studies):
+    query = "select metric, value from movie_label_scores where split = 'test'"
+    scores = dict(rows(studies, query))
+    assert scores["micro_f1"] >= 0.46
+    assert scores["macro_f1"] >= 0.06
+
+
+@pytest.mark.slow
+def test_the_default_classifier_on_reuters_modapte(real_data, tmp_path):
+    sortyard(tmp_path, "init", ".")
+    sortyard(tmp_path, "load", real_data / "more" / "reuters21578.csv.gz", "--as", "reuters")
+    (tmp_path / "models" / "modapte.sql").write_text("""
+        with pairs as (
+            select newid, lewissplit, title, body, unnest(string_split(topics, '|')) as topic
+            from raw.reuters where has_topics = 'YES' and lewissplit in ('TRAIN', 'TEST')
+        )
+        select * exclude (topic), list(topic) as topics from pairs
+        where topic in (select topic from pairs group by all having count(distinct lewissplit) = 2)
+        group by all
+    """)
+    options = "--id newid --text title --text body --labels topics --split lewissplit"
+    sortyard(tmp_path, "add", "labels", "story", "--from", "modapte", *options.split())
+    sortyard(tmp_path, "refresh")
+    sizes = (
+        "select count_if(split <> 'test'), count_if(split = 'test') from story_label_assignments"
+    )
+    assert rows(tmp_path, sizes) == [(7770, 3019)]
+    assert value(tmp_path, "select count(distinct label) from story_scores_by_label") == 90
+    scores = dict(
+        rows(tmp_path, "select metric, value from story_label_scores where split = 'test'")
+    )
+    assert scores["micro_f1"] >= 0.87
+    assert scores["macro_f1"] >= 0.47
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["penguins_seaborn.csv", "penguins_raw.csv"])
+def test_other_spellings_of_the_penguins_give_the_same_clusters(file, demo, real_data, tmp_path):
+    sortyard(tmp_path, "load", real_data / "more" / file, "--as", "penguins")
+    sortyard(tmp_path, "refresh")
+    assert file in sortyard(tmp_path, "status")
+    for table in "penguin_assignments", "penguin_body_cluster_assignments":
+        assert rows(tmp_path, f"from {table} order by all") == rows(
+            demo, f"from {table} order by all"
+        )
+
+
 def test_every_set_comes_out(studies):
     query = "select status, count(*), count(topic_id), count(cluster_id) from lego_set_assignments"
     assert rows(studies, f"{query} group by all order by all") == [

@@ -5,9 +5,15 @@ import sys
 
 import sqlalchemy
 
-from support import BIN, rows, run
+from support import BIN, frame, rows, run
 
-MACRO_CALLS = ["select predict_penguin_cluster(40, 15)"]
+MACRO_CALLS = [
+    "select predict_penguin_cluster(40, 15), predict_penguin_body_cluster(40, 15, 200, 4000)",
+    "select genre, round(probability, 6) from predict_movie_genres('{plot}')",
+    "select term, round(contribution, 6) from explain_movie_genre('{plot}', '{genre}')",
+    "from similar_movies('{movie_id}')",
+    "from lego_similar_sets('{set_id}')",
+]
 
 OLD_CLIENT = """
 import json, sys, duckdb
@@ -22,7 +28,10 @@ def queries(demo):
         demo, "select table_name from information_schema.tables where table_schema = 'main'"
     )
     assert len(marts) > 30
-    return [f"select * from {name} order by all limit 20" for (name,) in marts] + MACRO_CALLS
+    given = "from movie_films join movie_genres using (movie_id), lego_set_topics limit 1"
+    calls = [call.format(**frame(demo, given).iloc[0]) for call in MACRO_CALLS]
+    assert all(rows(demo, call) for call in calls)
+    return [f"select * from {name} order by all limit 20" for (name,) in marts] + calls
 
 
 def test_duckdb_1_4(demo, tmp_path):

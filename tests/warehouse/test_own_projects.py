@@ -88,6 +88,24 @@ def test_a_row_with_null_labels_is_predicted_and_not_trained_on(support):
     assert rows(support, query, "00'{{") == [("unlabelled", True)]
 
 
+def test_the_test_split_changes_nothing_that_is_learned(support, tmp_path):
+    project = shutil.copytree(support.parent, tmp_path / "copy") / "support"
+    held_out = value(
+        project, "select list(document_id) from ticket_label_assignments where split = 'test'"
+    )
+    changed = tickets()
+    changed.loc[changed[KEY].isin(held_out), [TEXT, LABELS]] = ["unheard words billing1", "novel"]
+    changed.to_excel(project.parent / "my tickets.xlsx", index=False)
+    sortyard(project, "refresh", "--refit", "--accept-regression", "--select", "ticket_label_input")
+    fits = "from main_intermediate.ticket_label_fit order by fit_id"
+    before, after = rows(
+        project, f"select terms, idf, labels, weights, intercepts, thresholds {fits}"
+    )
+    assert before == after
+    before, after = rows(project, f"select scores {fits}")
+    assert before != after
+
+
 def test_a_clone_elsewhere_builds_with_plain_dbt(support, tmp_path):
     original = shutil.copytree(support.parent, tmp_path / "original")
     commit(original)

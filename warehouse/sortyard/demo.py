@@ -18,9 +18,10 @@ def build_demo(workspace: Workspace) -> datetime:
             "Name another folder with --workspace."
         )
     sample.write_sample(workspace.sample)
+    lego = {"k": len(sample.PALETTES), "sweep_k": [4, 8, 12, 16, 24]}
     variables = {
-        "lego_topics": {"k": len(sample.PALETTES)},
-        "lego_clusters": {"k": len(sample.PALETTES)},
+        "lego_topics": lego,
+        "lego_clusters": lego,
         "movie_topics": {"k": len(sample.GENRE_WORDS)},
     }
     # A demo leaves nothing behind outside its folder, not even compiled kernels.

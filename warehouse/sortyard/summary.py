@@ -13,7 +13,9 @@ from sortyard.loading import made_up_studies
 from sortyard.workspace import Workspace
 
 
-def summarize(workspace: Workspace, started_at: datetime) -> Iterator[str]:
+def summarize(
+    workspace: Workspace, started_at: datetime, report: Path | None = None
+) -> Iterator[str]:
     example = "show tables"
     with database.connect(workspace.database, read_only=True) as connection:
         catalog = Catalog(connection, workspace.schema)
@@ -29,7 +31,10 @@ def summarize(workspace: Workspace, started_at: datetime) -> Iterator[str]:
             if kind != "labels" and catalog.table(model):
                 in_main = workspace.schema == "main"
                 example = f"from {model if in_main else catalog.table(model)} limit 10"
-    yield f"\nPublished {workspace.database}. To look at it:"
+    yield ""
+    if report:
+        yield f"The report is {report}"
+    yield f"Published {workspace.database}. To look at it:"
     yield f"  {command_line(workspace, 'sql', example)}"
 
 

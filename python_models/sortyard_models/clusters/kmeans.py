@@ -13,6 +13,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from sortyard_models.clusters.recipes import Points
 from sortyard_models.errors import ModelError
+from sortyard_models.sweeps import sample_rows
 
 Centroids = NDArray[np.float64]
 
@@ -112,7 +113,7 @@ def steps(points: Points, run: Run) -> list[Run]:
 def _search_sample(points: Points, k: int, random: np.random.Generator) -> Points:
     if points.shape[0] <= SEARCH_ROWS:
         return points
-    sample = points[np.sort(random.choice(points.shape[0], SEARCH_ROWS, replace=False))]
+    sample = points[sample_rows(points.shape[0], SEARCH_ROWS, random)]
     return sample if distinct_count(sample) >= k else points
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sortyard_models.clusters import recipes
+from sortyard_models.clusters.drawing import Plane
 from sortyard_models.clusters.recipes import Encoded, Points, Recipe
 from sortyard_models.clusters.settings import KMeansSettings
 from sortyard_models.drift import Profile
@@ -15,7 +16,7 @@ from sortyard_models.errors import ModelError
 from sortyard_models.fits import Refit, resolve_k, score_records
 from sortyard_models.lineage import Lineage
 from sortyard_models.rows import Mask, Rows
-from sortyard_models.stored import INTEGERS, NUMBERS, StoredFit, records
+from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit, records
 
 if TYPE_CHECKING:
     # Imported where it is used: a refresh that keeps its fit need not wait for scikit-learn.
@@ -34,7 +35,10 @@ class ClusterLearner:
             ("point_means", NUMBERS),
             ("point_variances", NUMBERS),
             ("outlier_distances", NUMBERS),
-            ("steps", records(centroids=pa.list_(NUMBERS), sse=pa.float64())),
+            ("steps", records(centroids=pa.list_(NUMBERS), sse=pa.float64(), x=NUMBERS, y=NUMBERS)),
+            ("axis_names", TEXTS),
+            ("sample_keys", TEXTS),
+            *((f"sample_{name}", NUMBERS) for name in ("silhouettes", "x", "y")),
         ]
     )
 
@@ -53,7 +57,7 @@ class ClusterLearner:
         return learned, self.recipe.apply(StoredFit.build(learned, recipes.SCHEMA), everything)
 
     def fit(self, refit: Refit) -> dict[str, Any]:
-        from sortyard_models.clusters import kmeans
+        from sortyard_models.clusters import kmeans, quality
 
         learned, encoded = self.encode_all()
         points, features = encoded.points, learned["features"]
@@ -70,16 +74,29 @@ class ClusterLearner:
 
         means, variances = moments(points)
         total = float(variances.sum() * len(labels))
-        scores = {"within_sse": run.sse, "total_sse": total, "explained_share": 1 - run.sse / total}
+        silhouettes = quality.Silhouettes(points, np.random.default_rng(self.settings.seed))
+        widths, sample = silhouettes.of(labels), silhouettes.rows
+        plane = Plane.through(points[sample], features)
+        scores = {
+            "within_sse": run.sse,
+            "total_sse": total,
+            "explained_share": 1 - run.sse / total,
+            "silhouette": float(widths.mean()),
+        }
         return {
             "centroids": centroids,
             "point_means": means,
             "point_variances": variances,
             "outlier_distances": [_fence(run.distances[labels == i]) for i in range(len(order))],
             "steps": [
-                {"centroids": list(step.centroids[order]), "sse": step.sse}
+                {"centroids": list(at), "sse": step.sse, **plane.place(at)}
                 for step in kmeans.steps(points, run)
+                for at in [step.centroids[order]]
             ],
+            "axis_names": plane.names,
+            "sample_keys": self.rows.key_texts.filter(encoded.is_usable).take(sample),
+            "sample_silhouettes": widths,
+            **{f"sample_{axis}": at for axis, at in plane.place(points[sample]).items()},
             "scores": score_records(scores),
             **learned,
             **lineage.columns(),

@@ -3,6 +3,7 @@
 from sortyard_models.dbt_bridge.clusters import (
     cluster_learner,
     cluster_settings,
+    cluster_sweep,
     term_cluster_learner,
     term_cluster_settings,
 )
@@ -13,11 +14,17 @@ from sortyard_models.dbt_bridge.labels import (
     shuffled_splits,
 )
 from sortyard_models.dbt_bridge.nodes import drift, fit
-from sortyard_models.dbt_bridge.topics import topic_learner, topic_mixtures, topic_settings
+from sortyard_models.dbt_bridge.topics import (
+    topic_learner,
+    topic_mixtures,
+    topic_settings,
+    topic_sweep,
+)
 
 __all__ = [
     "cluster_learner",
     "cluster_settings",
+    "cluster_sweep",
     "drift",
     "fit",
     "label_learner",
@@ -29,4 +36,5 @@ __all__ = [
     "topic_learner",
     "topic_mixtures",
     "topic_settings",
+    "topic_sweep",
 ]

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyRelation as Relation
 from sortyard_models.clusters.learner import ClusterLearner
 from sortyard_models.clusters.recipes import ColumnRecipe, TermRecipe
 from sortyard_models.clusters.settings import ClusterSettings, TermClusterSettings
+from sortyard_models.clusters.sweep import ClusterSweep
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
 from sortyard_models.errors import ModelError
@@ -57,6 +58,10 @@ def term_cluster_learner(
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     recipe = TermRecipe(relations.read_corpus(rows.keys, counts), vocabulary.to_arrow_table())
     return ClusterLearner(chosen, rows, recipe, relations.read_k(recommended_k))
+
+
+def cluster_sweep(learner: ClusterLearner) -> ClusterSweep:
+    return ClusterSweep(learner)
 
 
 def _feature(table: Relation, name: str) -> str:

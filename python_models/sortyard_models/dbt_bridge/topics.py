@@ -8,6 +8,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
+from sortyard_models.sweeps import Sweep
 from sortyard_models.topics.settings import TopicSettings
 
 if TYPE_CHECKING:
@@ -33,6 +34,13 @@ def topic_learner(
     corpus = relations.read_corpus(rows.keys, counts)
     k = relations.read_k(recommended_k)
     return TopicLearner(chosen, rows, corpus, vocabulary.to_arrow_table(), k)
+
+
+@in_turn
+def topic_sweep(learner: "TopicLearner") -> Sweep:
+    from sortyard_models.topics.sweep import TopicSweep
+
+    return TopicSweep(learner)
 
 
 @in_turn

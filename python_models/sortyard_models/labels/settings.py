@@ -21,9 +21,11 @@ _TAKEN = {
     "bert": _SHARED | _ENCODER | {"regularization"},
     "fine-tuned bert": _SHARED | _ENCODER | _TRAINING,
 }
+# `sortyard add labels` writes these. They ask for nothing, so they suit every engine.
+_TURNED_OFF: list[tuple[str, Any]] = [("language", "none"), ("stop_words", []), ("phrases", False)]
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "network": {"max_features": 8000, "learning_rate": 0.02},
-    "lstm": {"max_features": 8000, "learning_rate": 0.005, "dropout": 0.3},
+    "lstm": {"max_features": 8000, "learning_rate": 0.015, "dropout": 0.5},
     "bert": {
         "max_length": 256,
         "learning_rate": 2e-5,
@@ -73,8 +75,9 @@ class LabelSettings(TermSettings):
     def _fit_the_engine(cls, values: Any, validate: Any) -> Any:
         """Refuses what the engine does not take, and fills in its own defaults."""
         settings = validate(values)
-        given = values if isinstance(values, dict) else settings.model_fields_set
-        if foreign := [name for name in given if name not in _TAKEN[settings.variant]]:
+        given = values.items() if isinstance(values, dict) else ()
+        asked = [name for name, value in given if (name, value) not in _TURNED_OFF]
+        if foreign := [name for name in asked if name not in _TAKEN[settings.variant]]:
             takers = [variant for variant in _TAKEN if foreign[0] in _TAKEN[variant]]
             raise ValueError(
                 f"the setting `{foreign[0]}` does not apply to the engine `{settings.engine}`"

@@ -11,10 +11,11 @@ from sortyard_models.corpus import Corpus, TermMatrix, ordered_vocabulary
 from sortyard_models.drift import PROFILE_ROWS, Profile
 from sortyard_models.fits import Refit, resolve_k, score_records
 from sortyard_models.lineage import Lineage
+from sortyard_models.projection import spread_in_plane
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
 from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit
 from sortyard_models.threads import thread_count
-from sortyard_models.topics import lda
+from sortyard_models.topics import lda, quality
 from sortyard_models.topics.scoring import model_columns, stored_model
 from sortyard_models.topics.settings import TopicSettings
 
@@ -30,6 +31,7 @@ class TopicLearner:
             "term_prior": pa.float64(),
             "sweeps": pa.int32(),
             "converged": pa.bool_(),
+            **dict.fromkeys(("coherence", "npmi", "exclusivity", "map_x", "map_y"), NUMBERS),
         }
     )
 
@@ -46,13 +48,13 @@ class TopicLearner:
         terms, _ = ordered_vocabulary(self.vocabulary)
         matrix = self.corpus.matrix(terms)
         model = self._train(matrix, terms, refit)
-        model = _largest_first(model)
+        model = largest_first(model)
         if refit.previous is None:
             lineage = Lineage.first(len(model.document_prior))
         else:
             old = stored_model(refit.previous).topic_terms
             old = _on_terms(old, refit.previous.array("terms"), terms)
-            lineage = Lineage.after(refit.previous, topic_similarity(model.topic_terms, old))
+            lineage = Lineage.after(refit.previous, quality.similarity(model.topic_terms, old))
 
         sample = matrix[evenly_spaced(np.ones(len(self.rows), dtype=bool), PROFILE_ROWS)]
         profile = _profile(sample, model)
@@ -61,6 +63,7 @@ class TopicLearner:
             "terms": terms,
             "scores": score_records(scores),
             **model_columns(model),
+            **_traits(matrix, model),
             **lineage.columns(),
             **profile.columns(),
         }
@@ -91,20 +94,13 @@ class TopicLearner:
         )
 
 
-def topic_similarity(
-    first: NDArray[np.float64], second: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """Bhattacharyya's coefficient of each pair of topics: 1 if alike, 0 if they share no term."""
-    return np.asarray(np.minimum(np.sqrt(first) @ np.sqrt(second).T, 1))
-
-
 def _on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDArray[Any]:
     """The matrix with a column for each of `terms`, which is zero for a term that it lacked."""
     columns = positions(terms, old_terms)
     return np.where(columns >= 0, matrix[:, columns], 0)
 
 
-def _largest_first(model: lda.LdaModel) -> lda.LdaModel:
+def largest_first(model: lda.LdaModel) -> lda.LdaModel:
     order = np.argsort(-model.term_counts.sum(axis=1), kind="stable")
     return replace(
         model, term_counts=model.term_counts[order], document_prior=model.document_prior[order]
@@ -119,6 +115,20 @@ def _profile(matrix: TermMatrix, model: lda.LdaModel) -> Profile:
     log_likelihood = lda.log_likelihoods(counts, shares, model).sum()
     perplexity = float(np.exp(-log_likelihood / counts.data.sum(dtype=np.float64)))
     return Profile(matrix.unseen_share(), perplexity, shares.mean(axis=0, dtype=np.float64))
+
+
+def _traits(matrix: TermMatrix, model: lda.LdaModel) -> dict[str, NDArray[np.float64]]:
+    """Each topic's scores, and its place on a map whose distances are Hellinger's."""
+    topic_terms = model.topic_terms
+    together = quality.co_occurrences(matrix.counts, quality.top_terms(topic_terms))
+    map_x, map_y = spread_in_plane(np.sqrt(topic_terms)).T
+    return {
+        "coherence": quality.umass(together),
+        "npmi": quality.npmi(together, int(matrix.has_terms.sum())),
+        "exclusivity": quality.exclusivity(topic_terms),
+        "map_x": map_x,
+        "map_y": map_y,
+    }
 
 
 def _scores(matrix: TermMatrix, sample: TermMatrix, profile: Profile) -> dict[str, float | None]:

@@ -1,8 +1,6 @@
 """The settings of a topic model."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from sortyard_models.settings import GroupCount, Share, SweepSettings, TermSettings
 
@@ -14,4 +12,3 @@ class TopicSettings(TermSettings, SweepSettings):
     engine: Literal["native", "gensim", "sklearn"] = "native"
     anchored: bool = True
     relevance_lambda: Share = 0.6
-    sweep_folds: Annotated[int, Field(ge=1, le=20)] = 1

@@ -23,10 +23,12 @@ from sortyard.workspace import Workspace
 def demo(folder: WorkspaceOption = Path("sortyard-demo")) -> None:
     """Build the three studies offline, from made-up LEGO and movie data and the real penguins."""
     from sortyard.demo import build_demo
+    from sortyard.report import write_report
     from sortyard.summary import summarize
 
     workspace = Workspace.at(folder)
-    print(*summarize(workspace, build_demo(workspace)), sep="\n")
+    started_at = build_demo(workspace)
+    print(*summarize(workspace, started_at, write_report(workspace)), sep="\n")
 
 
 @app.command()

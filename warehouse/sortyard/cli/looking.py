@@ -29,6 +29,16 @@ def sql(
 
 
 @app.command()
+def report(
+    folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
+) -> None:
+    """Draw the published marts in one report.html, which opens offline."""
+    from sortyard.report import write_report
+
+    print(f"Wrote {write_report(Workspace.at(folder, target, profiles_dir))}")
+
+
+@app.command()
 def status(
     as_json: AsJson = False,
     folder: WorkspaceOption = HERE,

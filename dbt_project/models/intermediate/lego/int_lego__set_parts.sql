@@ -6,7 +6,7 @@ with inventories as (
         inventory_id,
         set_id
     from {{ ref('stg_lego__inventories') }}
-    semi join {{ ref('stg_lego__sets') }} using (set_id)
+    where set_id in (select sets.set_id from {{ ref('stg_lego__sets') }} as sets)
     {% if not is_published %}
         qualify inventory_version = max(inventory_version) over (partition by set_id)
     {% endif %}

@@ -7,6 +7,10 @@ models:
           input: baskets
           k: 40
           relevance_lambda: 0.7
+          sweep: &sweep "{{ var('lego_sweep', true) | as_native }}"
+          sweep_k: &grid [10, 20, 30, 35, 40, 45, 50, 55, 60, 75, 100]
+          sweep_folds: 5
+          sweep_rows: null
           upstream:
             corpus: "{{ var('lego_corpus') }}"
             term: "{{ var('lego_term') }}"
@@ -20,7 +24,11 @@ models:
         sortyard:
           input: baskets
           k: 40
-          restarts: 5
+          restarts: 3
+          sweep: *sweep
+          sweep_k: *grid
+          sweep_folds: 1
+          sweep_rows: null
           upstream:
             corpus: "{{ var('lego_corpus') }}"
           overrides: "{{ var('lego_clusters', {}) | as_native }}"

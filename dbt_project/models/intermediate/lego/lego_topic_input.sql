@@ -1,4 +1,5 @@
 {{ sortyard.check_choice('vars', 'lego_term', var('lego_term'), ['color', 'color_part']) }}
+{% set stop_colors = sortyard.literal(tojson(var('lego_stop_colors'))) %}
 
 with terms as (
     select
@@ -10,9 +11,7 @@ with terms as (
         {% endif %}
         sum(piece_count) as term_count
     from {{ ref('int_lego__set_parts') }}
-    where not list_contains(
-        cast({{ sortyard.literal(tojson(var('lego_stop_colors'))) }} as integer[]), color_id
-    )
+    where not list_contains(cast({{ stop_colors }} as integer[]), color_id)
     group by all
 )
 

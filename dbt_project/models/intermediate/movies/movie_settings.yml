@@ -6,6 +6,7 @@ models:
         sortyard:
           k: 50
           language: en
+          max_features: 8000
           overrides: "{{ var('movie_topics', {}) | as_native }}"
 
   - name: movie_label_settings

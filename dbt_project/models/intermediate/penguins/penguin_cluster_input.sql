@@ -1,4 +1,10 @@
 select
     penguin_id as row_id,
-    * exclude (penguin_id)
+    species,
+    island,
+    bill_length_mm,
+    bill_depth_mm,
+    flipper_length_mm,
+    body_mass_g,
+    sex
 from {{ ref('stg_penguins__penguins') }}

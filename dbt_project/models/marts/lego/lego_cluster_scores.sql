@@ -1,17 +1,21 @@
 with partitions as (
     select
         'lda' as method,
-        (select count(*) from {{ ref('lego_topics') }}) as k,
-        set_id,
+        k,
+        document_id as set_id,
         topic_id as group_id
-    from {{ ref('lego_set_assignments') }}
+    from ({{ sortyard.topics_by_k(
+        ref('lego_topic_sweep'), ref('lego_topic_fit'), ref('lego_topic_mixtures')
+    ) }})
     union all
     select
         'kmeans' as method,
-        (select count(*) from {{ ref('lego_clusters') }}) as k,
+        k,
         set_id,
         cluster_id as group_id
-    from {{ ref('lego_set_assignments') }}
+    from ({{ sortyard.clusters_by_k(
+        ref('lego_cluster_sweep'), ref('lego_cluster_fit'), ref('lego_cluster_assignments'), 'set_id'
+    ) }})
 ),
 
 with_themes as (
@@ -31,5 +35,7 @@ select
     theme_level,
     metric,
     value
-from ({{ sortyard.agreement('with_themes', 'group_id', 'theme_id', ['method', 'k', 'theme_level']) }})
+from ({{ sortyard.agreement(
+    'with_themes', 'group_id', 'theme_id', by=['method', 'k', 'theme_level']
+) }})
 order by all

@@ -22,6 +22,7 @@ select
     colors.color_hex,
     ranked.probability,
     ranked.relevance,
+    ranked.overall_probability,
     ranked.probability_rank,
     ranked.relevance_rank
 from ranked

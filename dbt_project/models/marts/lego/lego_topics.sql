@@ -35,7 +35,13 @@ select
     topics.topic_name,
     blends.color_hex,
     topics.document_count as set_count,
-    topics.* exclude (topic_id, topic_name, document_count)
+    topics.top_terms,
+    topics.corpus_share,
+    topics.coherence,
+    topics.npmi,
+    topics.exclusivity,
+    topics.map_x,
+    topics.map_y
 from topics
 left join blends using (topic_id)
 order by topics.topic_id

@@ -1,10 +1,12 @@
-select
-    'default' as classifier,
-    split,
-    metric,
-    value
-from {{ ref('movie_label_scores') }}
-union all
+{% for classifier, prefix in movie_classifiers().items() %}
+    select
+        '{{ classifier }}' as classifier,
+        split,
+        metric,
+        value
+    from ({{ sortyard.label_scores(ref(prefix ~ '_fit')) }})
+    union all
+{% endfor %}
 select
     'baseline' as classifier,
     split,

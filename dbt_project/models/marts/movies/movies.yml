@@ -41,3 +41,26 @@ models:
     data_tests:
       - sortyard.unique_key:
           arguments: {columns: [classifier, split, metric]}
+
+  - name: movie_classifier_genre_scores
+    description: One row per classifier, split and genre, as measured at the fit.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [classifier, split, genre]}
+    columns:
+      - name: movie_count
+        description: Films that have the genre.
+      - name: predicted_count
+        description: Films for which it is predicted.
+
+  - name: movie_classifier_epochs
+    description: >
+      One row per classifier, epoch, split and metric. Empty unless a network is turned on.
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [classifier, epoch, split, metric]}
+    columns:
+      - name: metric
+        description: loss, accuracy or micro_f1.
+      - name: is_chosen
+        description: Whether the fit kept this epoch's weights.

@@ -137,7 +137,7 @@
 {# `centroid_lists` has `centroids`, a list per cluster, and any columns to keep beside them. #}
 {% macro _centroid_values(fit, centroid_lists=none) -%}
     select
-        * exclude (position, outlier_distance, center, scale),
+        * exclude (outlier_distance, center, scale),
         scaled_value * scale + center as value
     from (
         select * exclude (centroid), unnest(centroid) as scaled_value, generate_subscripts(centroid, 1) as feature_position

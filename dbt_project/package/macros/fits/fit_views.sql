@@ -23,6 +23,7 @@
             'One row per fit and topic or cluster id: continued, new or retired, with its similarity to the nearest match.',
             'fit_id, unnest(lineage, recursive := true)'
         ) }}
+        {{ sortyard._store_scoring_queries(fits) }}
     {%- endif %}
     {%- if fits and drifts %}
         {{ sortyard._union_view(

@@ -1,6 +1,6 @@
 {# Every test of this package describes each failure in a column named `problem`. #}
 
-{% test unique_key(model, columns) %}
+{% test unique_key(model, columns, nullable=[]) %}
     {%- set names = [] -%}
     {%- for name in columns %}{% do names.append(sortyard.identifier(name)) %}{% endfor -%}
     select
@@ -11,7 +11,8 @@
         ) as problem
     from {{ model }}
     group by {{ names | join(', ') }}
-    having count(*) > 1 or {{ names | join(' is null or ') }} is null
+    having count(*) > 1
+    {%- for name in columns if name not in nullable %} or {{ sortyard.identifier(name) }} is null{% endfor %}
 {% endtest %}
 
 

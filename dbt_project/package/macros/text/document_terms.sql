@@ -2,7 +2,7 @@
     A row per document and term: `document_id, term, term_count`. `documents` has `document_id`
     and either `text` or, for baskets, `term, term_count`.
 #}
-{% macro document_terms(documents, input='text', phrases=false, slices=none) -%}
+{% macro document_terms(documents, input='text', phrases=false, slices=none, text='text') -%}
     {{ sortyard.check_choice('document_terms', 'input', input, ['text', 'tokens', 'baskets']) }}
     {%- if input == 'baskets' %}
         {{ sortyard._basket_terms(documents) }}
@@ -18,7 +18,7 @@
             {%- set part -%}
                 (select * from {{ documents }}{% if slices > 1 %} where hash(document_id) % {{ slices }} = {{ slice }}{% endif %})
             {%- endset %}
-            {{ sortyard.tokens(part, input, phrases) }}
+            {{ sortyard.tokens(part, input, phrases, text) }}
             {{ 'union all' if not loop.last }}
             {%- endfor %}
         )

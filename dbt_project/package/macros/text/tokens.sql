@@ -1,7 +1,7 @@
-{# A row per token: `document_id, term`. `documents` has `document_id, text`. #}
-{% macro tokens(documents, input='text', phrases=false) -%}
+{# A row per token: `document_id, term`. `documents` has `document_id`, and what `text` names. #}
+{% macro tokens(documents, input='text', phrases=false, text='text') -%}
     {{ sortyard.check_choice('tokens', 'input', input, ['text', 'tokens']) }}
-    {%- set pieces = sortyard._pieces() if input == 'text' else 'cast(text as varchar[])' -%}
+    {%- set pieces = sortyard._pieces(text) if input == 'text' else 'cast(' ~ text ~ ' as varchar[])' -%}
     {%- set is_token = 'length(term) >= ' ~ (2 if input == 'text' else 1) -%}
     select
         document_id,
@@ -33,10 +33,10 @@
     Chinese and Japanese have no spaces: each character is doubled around one, so that ABC falls
     apart into A, AB, BC and C, and the pairs remain.
 #}
-{% macro _pieces() -%}
+{% macro _pieces(column) -%}
     {%- set most_bytes = 20000000 -%}
     {%- set unspaced = '[\\p{Han}\\p{Hiragana}\\p{Katakana}ー]' -%}
-    {%- set text = 'cast(text as varchar)' -%}
+    {%- set text = 'cast(' ~ column ~ ' as varchar)' -%}
     {%- set words -%}
         nfc_normalize(regexp_replace(lower({{ text }}), '[^\p{L}\p{N}\p{M}_ ]+\p{M}*', ' ', 'g'))
     {%- endset -%}

@@ -2,6 +2,7 @@
     A row per term that is kept: `term, document_count, term_count, idf`.
 
     `min_df` below 1, and `max_df` up to 1, are shares of the documents; larger values are counts.
+    A `min_df` of `auto` is 5, and falls to 2 between 1,000 and 400 documents.
     With `documents`, and optionally their `split`, only those are counted, empty ones included.
 #}
 {% macro vocabulary(
@@ -50,7 +51,11 @@
         {%- endif %}
     from frequencies cross join corpus
     where
+        {%- if min_df == 'auto' %}
+        document_count >= least(greatest(size / 200, 2), 5)
+        {%- else %}
         document_count >= {{ min_df }}{{ ' * size' if min_df < 1 }}
+        {%- endif %}
         and document_count <= {{ max_df }}{{ ' * size' if max_df <= 1 }}
         {%- if not keep_numbers %}
         and not regexp_matches(term, '(^| )[\p{N}_]+( |$)')

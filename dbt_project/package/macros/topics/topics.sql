@@ -1,13 +1,16 @@
 {# A row per topic. Its name is the user's, or else its three most relevant terms. #}
 {% macro topics(fit, topic_terms, mixtures) -%}
+    {%- set traits = ['coherence', 'npmi', 'exclusivity', 'map_x', 'map_y'] -%}
     with topics as (
-        select unnest(ids) as topic_id from {{ sortyard.latest_fit(fit) }}
+        select unnest(ids) as topic_id
+        {%- for trait in traits %}, unnest({{ trait }}) as {{ trait }}{% endfor %}
+        from {{ sortyard.latest_fit(fit) }}
     ),
 
     top_terms as (
         select
             topic_id,
-            string_agg(term, ', ' order by relevance_rank) filter (relevance_rank <= 3 and is_substantial) as generated_name,
+            string_agg(term, ', ' order by relevance_rank) filter (relevance_rank <= 3) as generated_name,
             string_agg(term, ', ' order by relevance_rank) as top_terms
         from (
             -- A topic of one color or item is not named after traces of others.
@@ -15,6 +18,7 @@
             from {{ topic_terms }}
             where relevance_rank <= 10
         )
+        where is_substantial
         group by topic_id
     ),
 
@@ -35,7 +39,8 @@
         coalesce(given.name, generated_name) as topic_name,
         top_terms,
         coalesce(document_count, 0) as document_count,
-        coalesce(corpus_share, 0) as corpus_share
+        coalesce(corpus_share, 0) as corpus_share,
+        {{ traits | join(', ') }}
     from topics
     left join top_terms using (topic_id)
     left join sizes using (topic_id)

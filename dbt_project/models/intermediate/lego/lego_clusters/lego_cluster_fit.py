@@ -10,5 +10,6 @@ def model(dbt, session):
         dbt.ref("lego_cluster_input"),
         dbt.ref("lego_cluster_counts"),
         dbt.ref("lego_cluster_vocabulary"),
+        dbt.ref("lego_cluster_k"),
     )
     return dbt_bridge.fit(dbt, session, learner)

@@ -3,6 +3,10 @@ models:
     description: One row per set and color, or one for a set without pieces.
     config: {materialized: view}
 
+  - name: lego_cluster_sweep
+    description: One row per sweep over k.
+    config: {tags: [sweep], on_schema_change: append_new_columns}
+
   - name: lego_cluster_fit
     description: One row per fit ever made. The last two keep their parameters.
     config: {tags: [sortyard_fit], on_schema_change: append_new_columns}

@@ -10,5 +10,6 @@ def model(dbt, session):
         dbt.ref("lego_topic_input"),
         dbt.ref("lego_topic_counts"),
         dbt.ref("lego_topic_vocabulary"),
+        dbt.ref("lego_topic_k"),
     )
     return dbt_bridge.fit(dbt, session, learner)

@@ -13,6 +13,10 @@ models:
     description: One row per term that the next fit would keep.
     config: {materialized: table, schema: intermediate}
 
+  - name: lego_topic_sweep
+    description: One row per sweep over k. It is idle unless `k` is auto or `sweep` is true.
+    config: {schema: intermediate, tags: [sweep], on_schema_change: append_new_columns}
+
   - name: lego_topic_fit
     description: One row per fit ever made. The last two keep their parameters.
     config: {schema: intermediate, tags: [sortyard_fit], on_schema_change: append_new_columns}

@@ -10,5 +10,6 @@ def model(dbt, session):
         dbt.ref("movie_topic_input"),
         dbt.ref("movie_topic_counts"),
         dbt.ref("movie_topic_vocabulary"),
+        dbt.ref("movie_topic_k"),
     )
     return dbt_bridge.fit(dbt, session, learner)

@@ -8,5 +8,6 @@ def model(dbt, session):
     learner = dbt_bridge.cluster_learner(
         dbt.ref("penguin_cluster_settings"),
         dbt.ref("penguin_cluster_input"),
+        dbt.ref("penguin_cluster_k"),
     )
     return dbt_bridge.fit(dbt, session, learner)

@@ -7,6 +7,14 @@ models:
       - sortyard.unique_key:
           arguments: {columns: [row_id]}
 
+  - name: penguin_cluster_sweep
+    description: One row per sweep over k. It is idle unless `k` is auto or `sweep` is true.
+    config: {schema: intermediate, tags: [sweep], on_schema_change: append_new_columns}
+
+  - name: penguin_cluster_k
+    description: One row with the k that the sweep recommends.
+    config: {materialized: table, schema: intermediate}
+
   - name: penguin_cluster_fit
     description: One row per fit ever made. The last two keep their parameters.
     config: {schema: intermediate, tags: [sortyard_fit], on_schema_change: append_new_columns}

@@ -16,3 +16,61 @@ models:
         description: High for a term that is both frequent in the topic and rare outside it.
       - name: overall_probability
         description: The term's share of all tokens.
+
+  - name: lego_topic_histogram
+    description: One row per topic and tenth of topic share.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [topic_id, share_from]}
+    columns:
+      - name: topic_id
+        description: Stays the same through refits.
+      - name: document_count
+        description: Documents in which the topic's share falls in this bin.
+
+  - name: lego_topic_selection
+    description: One row per k, fold and metric of the sweep.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [k, fold, metric], nullable: [fold]}
+    columns:
+      - name: fold
+        description: Null for a fit on all rows.
+      - name: value
+        description: Null where the metric is not defined for this k.
+      - name: is_recommended
+        description: Whether the sweep recommends this k.
+
+  - name: lego_topic_terms_by_k
+    description: Up to twenty rows per k of the sweep and topic, for its likeliest terms.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [k, topic_id, term]}
+    columns:
+      - name: topic_id
+        description: At the model's own k, its id. At any other, its rank by size.
+
+  - name: lego_topic_map
+    description: One row per pair of topics, at two values of k, that share a document.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [from_k, from_topic_id, to_k, to_topic_id]}
+    columns:
+      - name: document_share
+        description: The share of the first topic's documents that go to the second.
+      - name: is_successor
+        description: Whether the second takes the most of them.
+
+  - name: lego_topic_map_documents
+    description: Up to ten rows per topic and other k, for its top documents.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [from_k, from_topic_id, to_k, set_id]}
+    columns:
+      - name: stays
+        description: Whether the document goes to the topic's successor.

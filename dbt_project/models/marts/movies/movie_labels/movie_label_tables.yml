@@ -50,3 +50,30 @@ models:
         description: Documents that have the label.
       - name: predicted_count
         description: Documents for which it is predicted.
+
+  - name: movie_label_terms
+    description: Up to twenty rows per label, for the terms that speak most for it.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [label, term]}
+    columns:
+      - name: weight
+        description: What one unit of the term's TF-IDF adds to the label's log-odds.
+
+  - name: movie_label_epochs
+    description: One row per epoch, split and metric of a network's training.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [epoch, split, metric]}
+    columns:
+      - name: is_chosen
+        description: Whether the fit kept this epoch's weights.
+
+  - name: movie_label_showcase
+    description: Up to ten rows, for test documents predicted exactly and wholly wrongly.
+    config: {materialized: table, persist_docs: {relation: true, columns: true}}
+    data_tests:
+      - sortyard.unique_key:
+          arguments: {columns: [movie_id]}

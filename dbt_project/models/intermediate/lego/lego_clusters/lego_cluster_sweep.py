@@ -1,0 +1,14 @@
+"""Compares values of k, if the settings ask for that, and keeps the result like a fit."""
+
+from sortyard_models import dbt_bridge
+
+
+def model(dbt, session):
+    dbt.config(materialized="incremental", full_refresh=False)
+    learner = dbt_bridge.term_cluster_learner(
+        dbt.ref("lego_cluster_settings"),
+        dbt.ref("lego_cluster_input"),
+        dbt.ref("lego_cluster_counts"),
+        dbt.ref("lego_cluster_vocabulary"),
+    )
+    return dbt_bridge.fit(dbt, session, dbt_bridge.cluster_sweep(learner))

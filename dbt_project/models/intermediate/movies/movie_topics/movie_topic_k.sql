@@ -1,0 +1,1 @@
+{{ sortyard.recommended_k(ref('movie_topic_sweep')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.recommended_k(ref('penguin_body_cluster_sweep')) }}

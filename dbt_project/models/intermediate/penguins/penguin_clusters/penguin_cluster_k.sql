@@ -1,0 +1,1 @@
+{{ sortyard.recommended_k(ref('penguin_cluster_sweep')) }}

@@ -1,0 +1,3 @@
+{{ sortyard.topic_histogram(
+    ref('lego_topic_mixtures'), ref('lego_topic_fit')
+) }}

@@ -1,0 +1,1 @@
+{{ sortyard.selection(ref('lego_topic_sweep')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.label_epochs(ref('movie_label_fit')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.label_terms(ref('movie_label_fit')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.selection(ref('movie_topic_sweep')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.centroids(ref('penguin_body_cluster_fit')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.selection(ref('penguin_body_cluster_sweep')) }}

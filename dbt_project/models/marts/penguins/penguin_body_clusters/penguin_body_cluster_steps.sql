@@ -1,0 +1,1 @@
+{{ sortyard.cluster_steps(ref('penguin_body_cluster_fit')) }}

@@ -1,0 +1,3 @@
+{{ sortyard.clusters(
+    ref('penguin_body_cluster_fit'), ref('penguin_body_cluster_assignments')
+) }}

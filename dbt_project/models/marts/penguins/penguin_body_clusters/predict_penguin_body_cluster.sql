@@ -1,0 +1,1 @@
+{{ sortyard.predict_cluster(ref('penguin_body_cluster_fit')) }}

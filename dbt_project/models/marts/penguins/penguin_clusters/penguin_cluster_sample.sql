@@ -1,0 +1,3 @@
+{{ sortyard.cluster_sample(
+    ref('penguin_cluster_fit'), ref('penguin_assignments'), key='penguin_id'
+) }}

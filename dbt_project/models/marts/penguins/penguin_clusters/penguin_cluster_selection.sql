@@ -1,0 +1,1 @@
+{{ sortyard.selection(ref('penguin_cluster_sweep')) }}

@@ -1,0 +1,1 @@
+{{ sortyard.cluster_steps(ref('penguin_cluster_fit')) }}

@@ -1,0 +1,126 @@
+{# The ten documents of which each topic makes up most, with an excerpt from `documents`. #}
+{% macro typical_documents(mixtures, documents, input='text', key='document_id') -%}
+    with typical as (
+        select
+            topic_id,
+            document_id,
+            topic_share,
+            row_number() over (partition by topic_id order by topic_share desc, document_id) as document_rank
+        from {{ mixtures }}
+        where topic_id is not null
+        qualify document_rank <= 10
+    ),
+
+    excerpts as (
+        select
+            document_id,
+            {%- if input == 'baskets' %}
+            {{ sortyard._excerpt("string_agg(term, ', ' order by term_count desc, term)") }} as excerpt
+            {%- else %}
+            {{ sortyard._excerpt('min(text)') }} as excerpt
+            {%- endif %}
+        from {{ documents }}
+        where document_id in (select document_id from typical)
+        group by document_id
+    )
+
+    select topic_id, document_rank, document_id as {{ sortyard.identifier(key) }}, topic_share, excerpt
+    from typical left join excerpts using (document_id)
+    order by topic_id, document_rank
+{%- endmacro %}
+
+
+{# The argument of `typical_documents`, from a settings model. #}
+{% macro input_settings(relation) -%}
+    {{ return(sortyard._pick(sortyard.settings(relation), ['input'])) }}
+{%- endmacro %}
+
+
+{% macro _excerpt(text) -%}
+    regexp_replace(
+        trim(regexp_replace(left(cast({{ text }} as varchar), 1000), '\s+', ' ', 'g')), '^(.{100,140}) .{20,}|^(.{160}).+', '\1\2…'
+    )
+{%- endmacro %}
+
+
+{# A row per topic and tenth of share. A document without the topic counts in its lowest bin. #}
+{% macro topic_histogram(mixtures, fit) -%}
+    with above_lowest as (
+        select topic_id, least(cast(floor(topic_share * 10) as integer), 9) as bin, count(*) as size
+        from {{ mixtures }}
+        where topic_share >= 0.1
+        group by all
+    )
+
+    select
+        topic_id,
+        bin / 10 as share_from,
+        (bin + 1) / 10 as share_to,
+        cast(case
+            when bin = 0
+                then (select count(distinct document_id) from {{ mixtures }} where status = 'ok')
+                    - coalesce(sum(size) over (partition by topic_id), 0)
+            else coalesce(size, 0)
+        end as bigint) as document_count
+    from (select unnest(ids) as topic_id from {{ sortyard.latest_fit(fit) }})
+    cross join range(10) as bins (bin)
+    left join above_lowest using (topic_id, bin)
+    order by topic_id, bin
+{%- endmacro %}
+
+
+{# Each topic's mean share within each group of the columns `by`, which `documents` has beside `key`. #}
+{% macro topic_shares_by(document_topics, documents, key, by) -%}
+    {%- set groups -%}{% for name in by %}{{ sortyard.identifier(name) }}{{ ', ' if not loop.last }}{% endfor %}{%- endset -%}
+    with shares as (
+        select {{ sortyard.identifier(key) }} as key, {{ groups }}, topic_id, topic_name, topic_share
+        from (select {{ sortyard.identifier(key) }}, topic_id, topic_name, topic_share from {{ document_topics }})
+        inner join (select {{ sortyard.identifier(key) }}, {{ groups }} from {{ documents }}) using ({{ sortyard.identifier(key) }})
+    ),
+
+    totals as (
+        select {{ groups }}, topic_id, topic_name, sum(topic_share) as total from shares group by all
+    )
+
+    select
+        {{ groups }},
+        topic_id,
+        topic_name,
+        total / sum(total) over (partition by {{ groups }}) as topic_share,
+        -- A document's shares sum to one, so all of a group's sum to its size.
+        cast(sum(total) over (partition by {{ groups }}) as bigint) as group_size
+    from totals
+    order by {{ groups }}, topic_id
+{%- endmacro %}
+
+
+{#
+    A stored macro that takes a key, and gives the ten documents whose topics are most alike, by
+    Bhattacharyya's coefficient. `details` may add its `columns`, such as a title.
+#}
+{% macro similar_documents(document_topics, key='document_id', details=none, columns=[]) -%}
+    {%- set name = sortyard.identifier(key) -%}
+    {%- set shares = sortyard.portable(document_topics) -%}
+    {%- set body -%}
+        select
+            nearest.found as {{ name }},
+            {%- for column in columns %}
+            details.{{ sortyard.identifier(column) }},
+            {%- endfor %}
+            nearest.similarity
+        from (
+            select other.{{ name }} as found, round(sum(sqrt(own.topic_share * other.topic_share)), 10) as similarity
+            from {{ shares }} as own
+            inner join {{ shares }} as other on own.topic_id = other.topic_id and own.{{ name }} <> other.{{ name }}
+            where cast(own.{{ name }} as varchar) = cast({{ name }} as varchar)
+            group by 1
+            order by 2 desc, 1
+            limit 10
+        ) as nearest
+        {%- if details %}
+        left join {{ sortyard.portable(details) }} as details on nearest.found = details.{{ name }}
+        {%- endif %}
+        order by nearest.similarity desc, nearest.found
+    {%- endset -%}
+    {{ sortyard.stored_macro([key], body) }}
+{%- endmacro %}

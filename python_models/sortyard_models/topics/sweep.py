@@ -1,0 +1,133 @@
+"""Compares topic models over k, and recommends one."""
+
+import math
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from sortyard_models.corpus import ordered_vocabulary
+from sortyard_models.errors import ModelError
+from sortyard_models.rows import Mask
+from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
+from sortyard_models.threads import thread_count
+from sortyard_models.topics import lda, quality
+from sortyard_models.topics.learner import TopicLearner, largest_first
+from sortyard_models.topics.scoring import main_shares
+
+DEFAULT_GRID = (3, 6, 10, 16, 25, 40)
+# The default grid is coarse, so the gap below its best k is halved this many times.
+REFINEMENTS = 2
+# A gain in perplexity below this share is not worth more topics, however alike the folds are.
+LEAST_GAIN = 0.01
+SHOWN_TERMS = 20
+
+
+@dataclass(frozen=True)
+class _Trial:
+    perplexities: list[float]
+    selection: list[dict[str, Any]]
+    partition: dict[str, Any]
+    top_terms: list[dict[str, Any]]
+
+
+class TopicSweep(Sweep):
+    def __init__(self, learner: TopicLearner) -> None:
+        super().__init__(learner, learner.settings)
+        self._learner = learner
+
+    def compare(self, random: np.random.Generator) -> dict[str, Any]:
+        settings = self._learner.settings
+        terms, _ = ordered_vocabulary(self._learner.vocabulary)
+        matrix = self._learner.corpus.matrix(terms)
+        usable = np.flatnonzero(matrix.has_terms)
+        sample = usable[sample_rows(len(usable), settings.sweep_rows, random)]
+        counts = matrix.counts[sample]
+        folds = held_out_folds(len(sample), settings.sweep_folds, random)
+        most = len(sample) - max((int(fold.sum()) for fold in folds), default=0)
+        grid = settings.sweep_k or [k for k in DEFAULT_GRID if k <= min(most // 2, len(terms))]
+        if not grid or max(grid) > most:
+            raise ModelError(
+                f"The sweep has {most} documents to train on, too few for k = "
+                f"{max(grid or DEFAULT_GRID[:1])}. Set `k`, or lower `sweep_k`."
+            )
+
+        # Whole fits side by side lose less time to waiting than the cores inside one fit do.
+        trials: dict[int, _Trial] = {}
+        attempt = partial(self._try, counts, folds, terms)
+        with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
+            pending = sorted(set(grid), reverse=True)
+            for _ in range(1 if settings.sweep_k else 1 + REFINEMENTS):
+                trials |= zip(pending, pool.map(attempt, pending), strict=True)
+                best = recommend({k: trial.perplexities for k, trial in trials.items()})
+                below = max((k for k in trials if k < best), default=1)
+                pending = sorted({round(math.sqrt(below * best))} - {1, *trials})
+        ordered = [trials[k] for k in sorted(trials)]
+        return {
+            "recommended_k": best,
+            "sample_keys": self.rows.key_texts.take(sample),
+            "selection": [row for trial in ordered for row in trial.selection],
+            "partitions": [trial.partition for trial in ordered],
+            "top_terms": [row for trial in ordered for row in trial.top_terms],
+        }
+
+    def _try(self, counts: sparse.csr_array, folds: list[Mask], terms: pa.Array, k: int) -> _Trial:
+        seed = self.settings.seed
+        fit = partial(lda.fit, k=k, threads=1, engine=self._learner.settings.engine)
+        perplexities, selection = [], []
+        for fold, is_held_out in enumerate(folds, start=1):
+            model, held_out = fit(counts[~is_held_out], seed=seed), counts[is_held_out]
+            perplexities.append(lda.perplexity(held_out, model, seed=seed, threads=1))
+            bound = lda.perplexity_bound(held_out, model, threads=1)
+            scores = {"perplexity": perplexities[-1], "perplexity_bound": bound}
+            selection += selection_records(k, fold, scores)
+
+        model = largest_first(fit(counts, seed=seed))
+        shares = main_shares(lda.infer(counts, model, threads=1))
+        topic_terms = model.topic_terms
+        other_seed = fit(counts, seed=seed + 1).topic_terms
+        selection += selection_records(k, None, _scores(counts, topic_terms, shares, other_seed))
+        partition = {"k": k, "groups": shares.argmax(axis=1) + 1, "shares": shares.max(axis=1)}
+        top_terms = [
+            {"k": k, "topic_id": topic + 1, "term": term, "probability": probability}
+            for topic, top in enumerate(quality.top_terms(topic_terms, SHOWN_TERMS))
+            for term, probability in zip(
+                terms.take(top).to_pylist(), topic_terms[topic, top], strict=True
+            )
+        ]
+        return _Trial(perplexities, selection, partition, top_terms)
+
+
+def recommend(perplexities: Mapping[int, Sequence[float]]) -> int:
+    """The smallest k whose mean perplexity is within one standard error, or 1%, of the lowest."""
+    means = {k: float(np.mean(folds)) for k, folds in perplexities.items()}
+    best = min(means, key=means.__getitem__)
+    folds = perplexities[best]
+    error = float(np.std(folds, ddof=1)) / math.sqrt(len(folds)) if len(folds) > 1 else 0
+    limit = means[best] + max(error, LEAST_GAIN * means[best])
+    return min(k for k, mean in means.items() if mean <= limit)
+
+
+def _scores(
+    counts: sparse.csr_array,
+    topic_terms: quality.TopicTerms,
+    shares: quality.TopicTerms,
+    other_seed: quality.TopicTerms,
+) -> dict[str, float | None]:
+    top = quality.top_terms(topic_terms)
+    together = quality.co_occurrences(counts, top)
+    return {
+        "cao_juan": quality.cao_juan(topic_terms),
+        "arun": quality.arun(topic_terms, counts.sum(axis=1) @ shares),
+        "deveaud": quality.deveaud(topic_terms),
+        **{f"umass_{count}": quality.umass(together, count).mean() for count in (3, 5, 10)},
+        "npmi": quality.npmi(together, counts.shape[0]).mean(),
+        "diversity": quality.diversity(top),
+        "stability": quality.stability(topic_terms, other_seed),
+    }
