@@ -1,4 +1,4 @@
-"""What the optional engines refuse, which needs none of their extras."""
+"""What holds for all the engines, and can be tested without their extras."""
 
 import subprocess
 import sys
@@ -60,6 +60,14 @@ def test_each_engine_has_its_own_defaults_and_stores_only_its_own_settings():
     assert (read(engine="lstm").max_length, read(engine="bert").max_length) == (100, 256)
     assert "max_length" not in read().fitted()
     assert LabelSettings.from_fit(read(engine="lstm").fitted()) == read(engine="lstm")
+
+
+def test_the_baseline_is_scored_for_each_label():
+    examples = tagged_texts(100)
+    examples["labels"] = [["a"] if number % 4 else ["b"] for number in range(100)]
+    found = fit(label_learner(examples)).value("baseline_label_scores")
+    rates = [(row["precision"], row["recall"]) for row in found if row["split"] == "test"]
+    assert rates == [(0.75, 1), (0, 0)]
 
 
 def test_the_bridge_and_the_default_engine_import_no_framework():

@@ -1,5 +1,6 @@
 """Fits a multi-label classifier, and scores it on the splits as they are at that moment."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -23,6 +24,13 @@ from sortyard_models.stored import HISTORY, NUMBERS, TEXTS, StoredFit, records
 MOST_LABELS = 5000
 SCORED_SPLITS = ("train", "devtest", "test")
 FLOATS = pa.list_(pa.float32())
+LABEL_SCORES = records(
+    split=pa.string(),
+    label=pa.string(),
+    document_count=pa.int64(),
+    predicted_count=pa.int64(),
+    **dict.fromkeys(("precision", "recall", "f1", "hamming_loss", "brier"), pa.float64()),
+)
 
 
 @dataclass(frozen=True)
@@ -45,15 +53,8 @@ class LabelLearner:
             ),
             "chosen_epoch": pa.int32(),
             "baseline_scores": HISTORY.field("scores").type,
-            "label_scores": records(
-                split=pa.string(),
-                label=pa.string(),
-                document_count=pa.int64(),
-                predicted_count=pa.int64(),
-                **dict.fromkeys(
-                    ("precision", "recall", "f1", "hamming_loss", "brier"), pa.float64()
-                ),
-            ),
+            "label_scores": LABEL_SCORES,
+            "baseline_label_scores": LABEL_SCORES,
         }
     )
 
@@ -155,7 +156,7 @@ def _evaluate(
     # As many labels as a training document has on average.
     commonest = np.argsort(-prevalence, kind="stable")[: max(round(float(prevalence.sum())), 1)]
     is_common = np.isin(np.arange(len(prevalence)), commonest)
-    columns: dict[str, list[Any]] = {"scores": [], "baseline_scores": [], "label_scores": []}
+    columns: dict[str, list[Any]] = defaultdict(list)
     padding = ((0, 0), (0, len(all_labels) - len(thresholds)))
     split_batches: Iterable[tuple[NDArray[np.intp], Probabilities]]
     for split, split_batches in scored.items():
@@ -169,10 +170,10 @@ def _evaluate(
                 np.broadcast_to(np.pad(prevalence[None], padding), actual.shape),
                 np.broadcast_to(np.pad(is_common[None], padding), actual.shape),
             )
-        columns["scores"] += score_records(model.scores(), split)
-        columns["baseline_scores"] += score_records(baseline.scores(), split)
-        columns["label_scores"] += [
-            {"split": split, "label": label, **scores}
-            for label, scores in zip(all_labels.to_pylist(), model.label_scores(), strict=False)
-        ]
+        for prefix, tally in (("", model), ("baseline_", baseline)):
+            columns[f"{prefix}scores"] += score_records(tally.scores(), split)
+            columns[f"{prefix}label_scores"] += [
+                {"split": split, "label": label, **scores}
+                for label, scores in zip(all_labels.to_pylist(), tally.label_scores(), strict=False)
+            ]
     return columns

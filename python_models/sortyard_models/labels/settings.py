@@ -34,6 +34,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "patience": 2,
     },
 }
+# Pretrained vectors need gentler training than random ones.
+_WITH_WORD_VECTORS = {"learning_rate": 0.005, "dropout": 0.3}
 
 
 class LabelSettings(TermSettings):
@@ -85,6 +87,8 @@ class LabelSettings(TermSettings):
                 f"only to {', '.join(takers)}"
             )
         defaults = _DEFAULTS.get(settings.engine, {})
+        if settings.embeddings is not None:
+            defaults = defaults | _WITH_WORD_VECTORS
         unset = defaults.keys() - settings.model_fields_set
         return settings.model_copy(update={name: defaults[name] for name in unset})
 

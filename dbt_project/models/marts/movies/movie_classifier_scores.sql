@@ -11,5 +11,5 @@ select
     'baseline' as classifier,
     split,
     metric,
-    baseline_value as value
+    baseline_value
 from {{ ref('movie_label_scores') }}

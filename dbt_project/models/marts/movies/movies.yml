@@ -43,7 +43,7 @@ models:
           arguments: {columns: [classifier, split, metric]}
 
   - name: movie_classifier_genre_scores
-    description: One row per classifier, split and genre, as measured at the fit.
+    description: One row per classifier, split and genre, as measured at the fit, with `baseline`.
     data_tests:
       - sortyard.unique_key:
           arguments: {columns: [classifier, split, genre]}
