@@ -24,6 +24,8 @@ lint: .venv/dev
 bench: .venv/bench
 	$(BIN)/python benchmarks/lda.py $(DATA)
 	$(BIN)/python benchmarks/labels.py $(DATA)
+	$(BIN)/python benchmarks/through_dbt.py $(DATA)
+	$(BIN)/python benchmarks/end_to_end.py $(DATA)
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

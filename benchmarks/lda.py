@@ -201,7 +201,7 @@ def compare(name: str, task: Task, peers: list[str]) -> None:
 def compile_seconds() -> float:
     """How much longer a new process takes for a tiny fit and its score without numba's cache."""
     program = (
-        "import numpy, scipy.sparse; from sortyard_models.topics import lda, quality;"
+        "import numpy, scipy.sparse; from sortyard_models.topics import lda;"
         "counts = scipy.sparse.csr_array(numpy.eye(4));"
         "lda.perplexity(counts, lda.fit(counts, 2, threads=1), threads=1)"
     )

@@ -31,7 +31,7 @@ def write_report(workspace: Workspace) -> Path:
     page = environment.get_template("page.html.jinja").render(
         chapters=[chapter for chapter in chapters if chapter.sections],
         status=status,
-        vega=vl_convert.javascript_bundle(None),
+        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # Its stub lacks the default.
     )
     report = workspace.root / "report.html"
     partial = report.with_name(".report.html.partial")

@@ -177,7 +177,8 @@ def _outcomes(catalog: Catalog, name: str) -> Section | None:
         f"""
         with cells as (select * replace (coalesce(outcome, '(none)') as outcome) from {{}})
         from cells where outcome in (
-            select outcome from cells group by all order by sum(row_count) desc limit {MOST_OUTCOMES}
+            select outcome from cells group by all order by sum(row_count) desc
+            limit {MOST_OUTCOMES}
         )
         order by cluster_id, outcome
         """,

@@ -1,0 +1,125 @@
+"""Times TF-IDF, k-means and the LEGO sweep as dbt runs them, beside their peers.
+
+python benchmarks/through_dbt.py DATA_DIR [--only tf_idf|kmeans|sweep]
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import StandardScaler
+
+import corpora
+import lda
+from commands import BIN, print_table, run, sortyard
+from resample import resample
+from sortyard.workspace import BUNDLED_PROJECT
+
+
+def dbt_run(folder: Path, *selection: str, project: Path | None = None) -> tuple[float, float]:
+    """The seconds that dbt's nodes took, and those that dbt took beside them."""
+    places = {
+        "SORTYARD_DB": folder / "sortyard.duckdb",
+        "DBT_TARGET_PATH": folder / "target",
+        "DBT_LOG_PATH": folder / "logs",
+    }
+    run(BIN / "dbt", "parse", cwd=project or folder, env=places)
+    whole = run(BIN / "dbt", "run", *selection, cwd=project or folder, env=places).seconds
+    nodes = json.loads((folder / "target" / "run_results.json").read_bytes())["elapsed_time"]
+    return nodes, whole - nodes
+
+
+def start_project(folder: Path, table: pd.DataFrame) -> None:
+    sortyard(folder, "init", ".")
+    table.to_parquet(folder / "given.parquet")
+    sortyard(folder, "load", "given.parquet")
+
+
+def tf_idf(data: Path, folder: Path) -> list[object]:
+    texts, _ = resample(corpora.plot_texts(data), 42_000)
+    start_project(folder, pd.DataFrame({"document_id": range(len(texts)), "text": texts}))
+    calls = {"counts": "document_terms('raw.given')", "weights": "tf_idf(ref('counts'), 'sklearn')"}
+    for name, call in calls.items():
+        model = f"{{{{ config(materialized='table') }}}}\n{{{{ sortyard.{call} }}}}"
+        (folder / "models" / f"{name}.sql").write_text(model)
+    peer = lda.timed(lambda: TfidfVectorizer().fit_transform(texts))
+    return ["TF-IDF of 42,000 plots, stored", *dbt_run(folder), "`TfidfVectorizer` alone", peer]
+
+
+def kmeans(data: Path, folder: Path) -> list[object]:
+    points, _ = make_blobs(1_000_000, 10, centers=20, cluster_std=3, random_state=0)
+    features = [f"x{number}" for number in range(10)]
+    start_project(folder, pd.DataFrame(points, columns=features).reset_index(names="id"))
+    options = ["--from", "given", "--id", "id", "--features", ",".join(features), "--k", "20"]
+    sortyard(folder, "add", "clusters", "point", *options)
+    ours = dbt_run(folder, "--select", "+point_cluster_assignments")
+
+    started = time.perf_counter()
+    with duckdb.connect(folder / "sortyard.duckdb") as connection:
+        table = connection.table("raw.given").df()
+        model = KMeans(20, n_init=20, random_state=0)
+        distances = model.fit_transform(StandardScaler().fit_transform(table[features]))
+        result = table[["id"]].assign(cluster_id=model.labels_, distance=np.min(distances, axis=1))
+        connection.from_df(result).create("peer_assignments")
+        peer = time.perf_counter() - started
+        [(sse,)] = connection.sql(
+            "select sum(distance ** 2) from point_cluster_assignments"
+        ).fetchall()
+    name = (
+        f"k-means of 1,000,000 rows, fit and scored (SSE {sse / model.inertia_:.4f} of the peer's)"
+    )
+    return [name, *ours, "a script with scikit-learn", peer]
+
+
+def sweep(data: Path, folder: Path) -> list[object]:
+    sortyard(
+        folder,
+        "refresh",
+        "--data",
+        data.resolve(),
+        "--select",
+        "tag:lego",
+        "--vars",
+        "{lego_sweep: false}",
+    )
+    selection = ["lego_topic_settings", "lego_cluster_settings", "tag:sweep,tag:lego+"]
+    ours = dbt_run(folder, "--select", *selection, project=BUNDLED_PROJECT)
+    counts = corpora.lego(data, published=False)
+    *_, last = lda.tomotopy_run(lda.Task(counts, counts[:50], 40, 0))
+    return [
+        "Both LEGO sweeps, with every table above them",
+        *ours,
+        "one fit of tomotopy",
+        last.seconds,
+    ]
+
+
+def main() -> None:
+    cases: dict[str, Callable[[Path, Path], list[object]]] = {
+        "tf_idf": tf_idf,
+        "kmeans": kmeans,
+        "sweep": sweep,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument("--only", choices=cases)
+    options = parser.parse_args()
+    rows = []
+    for name in [options.only] if options.only else cases:
+        with tempfile.TemporaryDirectory() as folder:
+            row = cases[name](options.data, Path(folder))
+        rows.append([f"{cell:.1f}" if isinstance(cell, float) else cell for cell in row])
+    print_table(["Job", "dbt's nodes (s)", "dbt's start-up (s)", "Peer", "Peer (s)"], rows)
+
+
+if __name__ == "__main__":
+    main()
