@@ -26,11 +26,11 @@ vars:
   movie_topics: {}
   movie_labels: {}
   penguin_clusters: {}
+  penguin_body_clusters: {}
   # Further genre classifiers, which need an extra. Each is turned on by true, or by its settings.
   movie_network: false
   movie_lstm: false
   movie_bert: false
-  penguin_body_clusters: {}
 
 models:
   sortyard:

@@ -18,7 +18,9 @@ CALLS = {
     "pruned": "{{ sortyard.vocabulary('counts', min_df=2, max_df=0.8, stop_words=['AA', \"'\"]) }}",
     "commonest": "{{ sortyard.vocabulary('counts', max_features=2, keep_numbers=false) }}",
     "trained": "{{ sortyard.vocabulary('counts', documents='documents', split='train') }}",
-    "detected": "{{ sortyard.vocabulary('counts', stop_lists='lists', detect_languages=true) }}",
+    "detected": """{{ sortyard.vocabulary(
+        'counts', stop_lists='lists', detect_languages=true, phrases=true
+    ) }}""",
     "tidytext": "{{ sortyard.tf_idf('counts') }}",
     "sklearn": "{{ sortyard.tf_idf('counts', 'sklearn') }}",
     "sublinear": "{{ sortyard.tf_idf('counts', 'sklearn', log_counts=true) }}",

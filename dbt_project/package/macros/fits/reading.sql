@@ -52,7 +52,7 @@
 {# The arguments of `vocabulary`, from a settings model. #}
 {% macro vocabulary_settings(relation) -%}
     {% set values = sortyard.settings(relation) %}
-    {% set picked = sortyard._pick(values, ['min_df', 'max_df', 'max_features', 'stop_words', 'keep_numbers']) %}
+    {% set picked = sortyard._pick(values, ['min_df', 'max_df', 'max_features', 'stop_words', 'keep_numbers', 'phrases']) %}
     {% if values.get('language') %}
         {% do picked.update({
             'stop_lists': '(select unnest(stop_words, recursive := true) from ' ~ relation ~ ')',

@@ -2,7 +2,7 @@
     CTEs for `vocabulary`, ending in `stopped_terms`: the terms that are stop words, and the
     phrases that hold one. `stop_lists` has `language, term`.
 #}
-{% macro _stopped_terms(stop_words, stop_lists, detect_languages) -%}
+{% macro _stopped_terms(stop_words, stop_lists, detect_languages, phrases) -%}
     listed_words as (
         {%- if stop_lists %}
         select language, nfc_normalize(lower(term)) as term from {{ stop_lists }}
@@ -32,9 +32,10 @@
         )
         where
             spelling in (select term from stop_words)
-            {#- A basket's item, such as "whole milk", is no phrase: only a language stops parts. #}
-            or split_part(spelling, ' ', 1) in (select term from stop_words where exists (from languages))
-            or split_part(spelling, ' ', 2) in (select term from stop_words where exists (from languages))
+            {%- if phrases %}
+            or split_part(spelling, ' ', 1) in (select term from stop_words)
+            or split_part(spelling, ' ', 2) in (select term from stop_words)
+            {%- endif %}
             {#- Character pairs that straddle a particle or an ending are the stop words here. #}
             or 'ja' in (select language from languages)
             and regexp_matches(spelling, '(^| )\p{Hiragana}|[のにはをがでともへ]( |$)')

@@ -7,7 +7,7 @@
 #}
 {% macro vocabulary(
     counts, variant='sklearn', documents=none, split=none, min_df=1, max_df=1, max_features=none,
-    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true
+    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true, phrases=false
 ) -%}
     {{ sortyard.check_choice('vocabulary', 'variant', variant, ['sklearn', 'tidytext']) }}
     {%- set chosen -%}
@@ -37,7 +37,7 @@
     )
     {%- if stop_words or stop_lists %},
 
-    {{ sortyard._stopped_terms(stop_words, stop_lists, detect_languages) }}
+    {{ sortyard._stopped_terms(stop_words, stop_lists, detect_languages, phrases) }}
     {%- endif %}
 
     select

@@ -1,0 +1,62 @@
+"""The tutorial runs, and the reference leaves nothing out."""
+
+import os
+import re
+import shutil
+
+import pytest
+
+from sortyard.model_files import TEMPLATES
+from sortyard_models.clusters.settings import ClusterSettings
+from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.topics.settings import TopicSettings
+from support import BIN, REPOSITORY, rows, run, value
+
+DOCS = REPOSITORY / "docs"
+
+
+def named_in(*pages):
+    return {word for page in pages for word in re.findall(r"`(\w+)", (DOCS / page).read_text())}
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands(tmp_path):
+    shutil.copytree(DOCS, tmp_path / "docs")
+    script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
+    run("bash", "-ec", script, cwd=tmp_path, env={"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"})
+    project = tmp_path / "support"
+    assert value(project, "select topic_name from ticket_topics where topic_id = 1") == "Most common"
+    assert rows(project, "from sortyard_lineage where fit_id = 2 and event <> 'continued'") == []
+    query = "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
+    assert value(project, query) == "shipping"
+    assert (project / "report.html").exists()
+
+
+def test_every_setting_is_documented():
+    settings = {name for kind in (TopicSettings, ClusterSettings, LabelSettings) for name in kind.model_fields}
+    assert settings - named_in("settings.md", "networks.md") == set()
+
+
+def test_every_public_macro_is_documented():
+    code = "".join(path.read_text() for path in (REPOSITORY / "dbt_project" / "package").rglob("*.sql"))
+    macros = set(re.findall(r"\{% (?:macro|test) ([a-z]\w*)", code))
+    assert len(macros) > 50
+    assert macros - named_in("macros.md") == set()
+
+
+def test_every_table_is_documented():
+    generic = {path.name.split(".")[0] for path in TEMPLATES.glob("*/tables/*.sql.jinja")}
+    marts = {path.stem for path in (REPOSITORY / "dbt_project" / "models" / "marts").rglob("*.sql")}
+    studies = ("lego", "movie", "penguin", "penguin_body")
+    own = marts - {table.replace("NAME", study) for table in generic for study in studies}
+    assert (generic | own) - named_in("tables.md") == set()
+
+
+def test_links_lead_somewhere():
+    for page in [REPOSITORY / "README.md", *DOCS.glob("*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+                assert anchor in [h.lower().replace(" ", "-") for h in headings], (page.name, anchor)
