@@ -7,7 +7,7 @@ import argparse
 import json
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import duckdb
@@ -23,6 +23,8 @@ import lda
 from commands import BIN, print_table, run, sortyard
 from resample import resample
 from sortyard.workspace import BUNDLED_PROJECT
+
+Row = list[object]
 
 
 def dbt_run(folder: Path, *selection: str, project: Path | None = None) -> tuple[float, float]:
@@ -44,18 +46,23 @@ def start_project(folder: Path, table: pd.DataFrame) -> None:
     sortyard(folder, "load", "given.parquet")
 
 
-def tf_idf(data: Path, folder: Path) -> list[object]:
+def tf_idf(data: Path, folder: Path) -> Iterator[Row]:
     texts, _ = resample(corpora.plot_texts(data), 42_000)
     start_project(folder, pd.DataFrame({"document_id": range(len(texts)), "text": texts}))
-    calls = {"counts": "document_terms('raw.given')", "weights": "tf_idf(ref('counts'), 'sklearn')"}
-    for name, call in calls.items():
-        model = f"{{{{ config(materialized='table') }}}}\n{{{{ sortyard.{call} }}}}"
-        (folder / "models" / f"{name}.sql").write_text(model)
-    peer = lda.timed(lambda: TfidfVectorizer().fit_transform(texts))
-    return ["TF-IDF of 42,000 plots, stored", *dbt_run(folder), "`TfidfVectorizer` alone", peer]
+    counts = "{{ sortyard.document_terms('raw.given') }}"
+    models = {
+        "counts": counts,
+        "weights": "{{ sortyard.tf_idf(ref('counts'), 'sklearn') }}",
+        "together": f"with terms as ({counts}) from ({{{{ sortyard.tf_idf('terms', 'sklearn') }}}})",
+    }
+    for name, model in models.items():
+        (folder / "models" / f"{name}.sql").write_text("{{ config(materialized='table') }}" + model)
+    peer = ["`TfidfVectorizer` alone", lda.timed(lambda: TfidfVectorizer().fit_transform(texts))]
+    yield ["TF-IDF of 42,000 plots, as one table", *dbt_run(folder, "-s", "together"), *peer]
+    yield ["The same, with a table of counts too", *dbt_run(folder, "-s", "+weights"), *peer]
 
 
-def kmeans(data: Path, folder: Path) -> list[object]:
+def kmeans(data: Path, folder: Path) -> Iterator[Row]:
     points, _ = make_blobs(1_000_000, 10, centers=20, cluster_std=3, random_state=0)
     features = [f"x{number}" for number in range(10)]
     start_project(folder, pd.DataFrame(points, columns=features).reset_index(names="id"))
@@ -77,10 +84,10 @@ def kmeans(data: Path, folder: Path) -> list[object]:
     name = (
         f"k-means of 1,000,000 rows, fit and scored (SSE {sse / model.inertia_:.4f} of the peer's)"
     )
-    return [name, *ours, "a script with scikit-learn", peer]
+    yield [name, *ours, "a script with scikit-learn", peer]
 
 
-def sweep(data: Path, folder: Path) -> list[object]:
+def sweep(data: Path, folder: Path) -> Iterator[Row]:
     sortyard(
         folder,
         "refresh",
@@ -95,7 +102,7 @@ def sweep(data: Path, folder: Path) -> list[object]:
     ours = dbt_run(folder, "--select", *selection, project=BUNDLED_PROJECT)
     counts = corpora.lego(data, published=False)
     *_, last = lda.tomotopy_run(lda.Task(counts, counts[:50], 40, 0))
-    return [
+    yield [
         "Both LEGO sweeps, with every table above them",
         *ours,
         "one fit of tomotopy",
@@ -104,7 +111,7 @@ def sweep(data: Path, folder: Path) -> list[object]:
 
 
 def main() -> None:
-    cases: dict[str, Callable[[Path, Path], list[object]]] = {
+    cases: dict[str, Callable[[Path, Path], Iterator[Row]]] = {
         "tf_idf": tf_idf,
         "kmeans": kmeans,
         "sweep": sweep,
@@ -113,11 +120,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
     parser.add_argument("--only", choices=cases)
     options = parser.parse_args()
-    rows = []
+    rows: list[Row] = []
     for name in [options.only] if options.only else cases:
         with tempfile.TemporaryDirectory() as folder:
-            row = cases[name](options.data, Path(folder))
-        rows.append([f"{cell:.1f}" if isinstance(cell, float) else cell for cell in row])
+            rows += cases[name](options.data, Path(folder))
+    rows = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
     print_table(["Job", "dbt's nodes (s)", "dbt's start-up (s)", "Peer", "Peer (s)"], rows)
 
 

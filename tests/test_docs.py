@@ -25,20 +25,30 @@ def test_the_tutorials_commands(tmp_path):
     script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
     run("bash", "-ec", script, cwd=tmp_path, env={"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"})
     project = tmp_path / "support"
-    assert value(project, "select topic_name from ticket_topics where topic_id = 1") == "Most common"
+    assert (
+        value(project, "select topic_name from ticket_topics where topic_id = 1") == "Most common"
+    )
     assert rows(project, "from sortyard_lineage where fit_id = 2 and event <> 'continued'") == []
-    query = "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
+    query = (
+        "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
+    )
     assert value(project, query) == "shipping"
     assert (project / "report.html").exists()
 
 
 def test_every_setting_is_documented():
-    settings = {name for kind in (TopicSettings, ClusterSettings, LabelSettings) for name in kind.model_fields}
+    settings = {
+        name
+        for kind in (TopicSettings, ClusterSettings, LabelSettings)
+        for name in kind.model_fields
+    }
     assert settings - named_in("settings.md", "networks.md") == set()
 
 
 def test_every_public_macro_is_documented():
-    code = "".join(path.read_text() for path in (REPOSITORY / "dbt_project" / "package").rglob("*.sql"))
+    code = "".join(
+        path.read_text() for path in (REPOSITORY / "dbt_project" / "package").rglob("*.sql")
+    )
     macros = set(re.findall(r"\{% (?:macro|test) ([a-z]\w*)", code))
     assert len(macros) > 50
     assert macros - named_in("macros.md") == set()
@@ -59,4 +69,7 @@ def test_links_lead_somewhere():
             assert linked.exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
-                assert anchor in [h.lower().replace(" ", "-") for h in headings], (page.name, anchor)
+                assert anchor in [h.lower().replace(" ", "-") for h in headings], (
+                    page.name,
+                    anchor,
+                )

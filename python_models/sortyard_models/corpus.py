@@ -1,6 +1,6 @@
 """Long tables of document-term counts, as sparse matrices."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,9 @@ from scipy import sparse
 
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask, positions
+
+# Weights are worked out this many rows at a time, so that their temporaries stay small.
+BLOCK_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,16 @@ class TermMatrix:
 
     def unit_tf_idf(self, idf: NDArray[np.float64], *, log_counts: bool) -> sparse.csr_array:
         """Rows of unit length, as the `tf_idf` macro gives them."""
-        weights = self.counts.copy()
-        frequencies = 1 + np.log(weights.data) if log_counts else weights.data
-        weights.data = frequencies * idf.astype(np.float32)[weights.indices]
-        norms = np.sqrt(weights.power(2).sum(axis=1))
-        weights.data /= np.repeat(np.where(norms > 0, norms, 1), np.diff(weights.indptr))
-        return weights
+        counts, idf32 = self.counts, idf.astype(np.float32)
+        values = np.empty_like(counts.data)
+        for start in range(0, counts.shape[0], BLOCK_ROWS):
+            block = counts[start : start + BLOCK_ROWS]
+            frequencies = 1 + np.log(block.data) if log_counts else block.data
+            block.data = frequencies * idf32[block.indices]
+            norms = np.sqrt(block.power(2).sum(axis=1))
+            scales = np.repeat(np.where(norms > 0, norms, 1), np.diff(block.indptr))
+            values[counts.indptr[start] :][: block.nnz] = block.data / scales
+        return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,8 @@ class Corpus:
         keys = self.keys if rows is None else self.keys.filter(rows)
         lengths = np.zeros(len(keys))
         parts = [(np.empty(0, np.float32), np.empty(0, np.int32), np.empty(0, np.int32))]
-        for batch in self.read_counts() if len(keys) else ():
+        # Each look-up hashes all the keys anew, so a batch must be several times their number.
+        for batch in _gathered(self.read_counts(), 8 * len(keys)) if len(keys) else ():
             documents = positions(batch["document_id"], keys)
             batch, documents = batch.filter(documents >= 0), documents[documents >= 0]
             values = batch["term_count"].to_numpy().astype(np.float32)
@@ -62,10 +70,23 @@ class Corpus:
             lengths += np.bincount(documents, weights=values, minlength=len(keys))
             known = columns >= 0
             parts.append((values[known], documents[known], columns[known]))
-        values, documents, columns = (np.concatenate(part) for part in zip(*parts, strict=True))
+        # Each list is freed as soon as it is joined.
+        lists = [list(arrays) for arrays in zip(*parts, strict=True)]
         del parts
+        values, documents, columns = (np.concatenate(lists.pop(0)) for _ in range(3))
         counts = sparse.csr_array((values, (documents, columns)), shape=(len(keys), len(terms)))
         return TermMatrix(counts, lengths)
+
+
+def _gathered(batches: Iterable[pa.RecordBatch], least_rows: int) -> Iterator[pa.Table]:
+    waiting: list[pa.RecordBatch] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(map(len, waiting)) >= max(least_rows, 500_000):
+            yield pa.Table.from_batches(waiting)
+            waiting = []
+    if waiting:
+        yield pa.Table.from_batches(waiting)
 
 
 def ordered_vocabulary(vocabulary: pa.Table) -> tuple[pa.Array, NDArray[np.float64]]:

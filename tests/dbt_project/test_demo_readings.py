@@ -248,6 +248,7 @@ def test_label_terms_showcase_and_the_multi_hot_view(demo):
     assert (matrix == expected).all(axis=None)
 
 
+@pytest.mark.slow
 def test_k_is_automatic_without_k_and_a_fixed_k_needs_no_sweep(project):
     sortyard(
         project,
@@ -280,6 +281,7 @@ def test_k_is_automatic_without_k_and_a_fixed_k_needs_no_sweep(project):
     assert value(project, "select count(*) from fixed_clusters") == 2
 
 
+@pytest.mark.slow
 def test_stop_colors_and_the_color_and_part_term(own_demo):
     stopped = value(own_demo, "select arg_max(color_id, piece_count) from lego_colors")
     variables = f"{{lego_term: color_part, lego_stop_colors: [{stopped}], lego_sweep: false}}"

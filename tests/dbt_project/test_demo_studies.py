@@ -111,6 +111,7 @@ def test_an_empty_run_keeps_the_fits_and_the_next_build_restores_the_marts(own_d
     assert after == before
 
 
+@pytest.mark.slow
 def test_docs_and_freshness_and_the_manifests_conventions(own_demo):
     assert "PASS freshness of lego.sets" in study_dbt(own_demo, "source", "freshness")
     study_dbt(own_demo, "docs", "generate")
@@ -125,6 +126,7 @@ def test_docs_and_freshness_and_the_manifests_conventions(own_demo):
                 assert node["unique_id"] in keyed
 
 
+@pytest.mark.slow
 def test_an_empty_run_works_before_any_fit(demo, tmp_path):
     sortyard(tmp_path, "load", "--data", demo / ".sortyard" / "made-up-sample")
     study_dbt(tmp_path, "run", "--empty")

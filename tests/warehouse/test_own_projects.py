@@ -106,6 +106,7 @@ def test_the_test_split_changes_nothing_that_is_learned(support, tmp_path):
     assert before != after
 
 
+@pytest.mark.slow
 def test_a_clone_elsewhere_builds_with_plain_dbt(support, tmp_path):
     original = shutil.copytree(support.parent, tmp_path / "original")
     commit(original)
@@ -197,6 +198,7 @@ def test_a_profile_that_cannot_be_published_is_refused(shop, target, message):
     assert message in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_an_existing_project_installs_the_package_from_git(shop, tmp_path):
     package = tmp_path / "sortyard" / "dbt_project" / "package"
     shutil.copytree(REPOSITORY / "dbt_project" / "package", package)

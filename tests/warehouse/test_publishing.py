@@ -46,6 +46,7 @@ def held_open(project, read_only):
         holder.communicate(b"\n")
 
 
+@pytest.mark.slow
 def test_readers_block_no_refresh_and_never_see_an_error_or_a_mix(project):
     seen = []
     with held_open(project, read_only=True):
@@ -131,6 +132,7 @@ def test_writes_that_fail_as_on_a_full_disk_leave_the_old_version(project, room)
     assert list((project / ".sortyard" / "versions").glob("*/draft")) == []
 
 
+@pytest.mark.slow
 def test_a_corrupt_source_leaves_the_old_version(own_demo):
     published = (own_demo / "sortyard.duckdb").read_bytes()
     archive = own_demo / ".sortyard" / "made-up-sample" / "movies" / "MovieSummaries.tar.gz"

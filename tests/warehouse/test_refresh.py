@@ -6,6 +6,7 @@ import tomllib
 
 import duckdb
 import pandas as pd
+import pytest
 
 from learning import blobs
 from sortyard.database import FORMAT_VERSION
@@ -74,6 +75,7 @@ def test_a_source_that_lost_most_of_its_rows_must_be_accepted(project):
     assert value(project, "select count(*) from raw.points") == 60
 
 
+@pytest.mark.slow
 def test_a_worse_fit_is_published_only_when_accepted(project):
     blobs([(0, 0)], 180).to_csv(project / "points.csv", index=False)
     published = (project / "sortyard.duckdb").read_bytes()
@@ -151,6 +153,7 @@ def test_versions_agree():
     assert f'version: "{version}"' in (package / "dbt_project.yml").read_text()
 
 
+@pytest.mark.slow
 def test_a_bare_refresh_builds_the_penguins_and_names_the_other_studies(tmp_path):
     assert "There is no var 'lego_k'" in sortyard(
         tmp_path, "refresh", "--vars", "{lego_k: 3}", ok=False

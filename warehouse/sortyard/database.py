@@ -24,9 +24,14 @@ def connect(path: Path, *, read_only: bool) -> Connection:
         "storage_compatibility_version": "v1.4.0",
         "autoinstall_known_extensions": False,
     }
-    for setting, variable in ("threads", "SORTYARD_THREADS"), ("memory_limit", "SORTYARD_MEMORY"):
-        if value := os.environ.get(variable):
-            config[setting] = value
+    threads = os.environ.get("SORTYARD_THREADS") or str(os.cpu_count() or 1)
+    if not threads.isdigit() or int(threads) < 1:
+        raise CommandError(f"SORTYARD_THREADS must be a number from 1 up, not {threads!r}.")
+    if os.environ.get("SORTYARD_THREADS"):
+        config["threads"] = threads
+    # The same default as in the package's `open_warehouse` macro.
+    memory = os.environ.get("SORTYARD_MEMORY") or f"{max(1000, 250 * int(threads))}MB"
+    config["memory_limit"] = memory
     try:
         connection = duckdb.connect(path, read_only=read_only, config=config)
     except duckdb.Error as error:

@@ -40,7 +40,11 @@ def in_turn(node: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(node)
     def locked(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
         with _TURN:
-            return node(*arguments, **options)
+            try:
+                return node(*arguments, **options)
+            finally:
+                # Arrow would keep what this node freed, while the next one asks numpy for more.
+                pa.default_memory_pool().release_unused()
 
     return locked
 

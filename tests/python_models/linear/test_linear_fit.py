@@ -77,7 +77,9 @@ def test_probabilities_are_calibrated_on_new_rows(model, planted):
     np.testing.assert_allclose(stated, observed, atol=0.06)
 
 
-def test_weak_signal_gets_more_regularization_than_strong(planted):
+@pytest.mark.parametrize("most_rows", [selection.MAX_SEARCH_ROWS, 500])
+def test_weak_signal_gets_more_regularization_than_strong(planted, monkeypatch, most_rows):
+    monkeypatch.setattr(selection, "MAX_SEARCH_ROWS", most_rows)
     weak, strong = (
         fit(*planted(400, signal=signal), *planted(1_000, signal=signal, seed=1), threads=2)
         for signal in (0.1, 3.0)

@@ -1,3 +1,4 @@
+{{ config(materialized='table') }}
 {{ sortyard.check_choice('vars', 'lego_term', var('lego_term'), ['color', 'color_part']) }}
 {% set stop_colors = sortyard.literal(tojson(var('lego_stop_colors'))) %}
 

@@ -1,6 +1,5 @@
 select
     plots.movie_id,
-    plots.plot,
     plots.line_number,
     metadata.freebase_id,
     metadata.title,

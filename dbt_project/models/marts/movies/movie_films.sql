@@ -1,13 +1,14 @@
 select
-    movie_id,
-    title,
-    release_date,
-    release_year,
-    runtime_minutes,
-    box_office_revenue,
-    array_to_string(languages, ', ') as languages,
-    array_to_string(countries, ', ') as countries,
-    freebase_id,
-    has_metadata,
-    plot
-from {{ ref('int_movies__films') }}
+    films.movie_id,
+    films.title,
+    films.release_date,
+    films.release_year,
+    films.runtime_minutes,
+    films.box_office_revenue,
+    array_to_string(films.languages, ', ') as languages,
+    array_to_string(films.countries, ', ') as countries,
+    films.freebase_id,
+    films.has_metadata,
+    plots.plot
+from {{ ref('stg_movies__plots') }} as plots
+inner join {{ ref('int_movies__films') }} as films using (movie_id)

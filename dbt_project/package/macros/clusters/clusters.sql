@@ -24,36 +24,42 @@
 
 {# The same for documents, as TF-IDF rows of unit length under the fit's own idf. #}
 {% macro term_cluster_assignments(documents, counts, fit, key='document_id') -%}
+    {%- set table = sortyard._existing(fit) -%}
+    {%- set squared_lengths = sortyard._read_json(
+        'select to_json(list_transform(centroids, lambda c: list_dot_product(c, c))) from ' ~ sortyard.latest_fit(table)
+    ) if table else none -%}
     with weights as (
         {{ sortyard.fit_tf_idf(counts, fit) }}
     ),
 
     centroids as (
-        select cluster_id, cluster_name, feature as term, scaled_value
+        select feature as term, list(scaled_value order by position) as scaled_values
         from ({{ sortyard._centroid_values(fit) }})
+        group by term
     ),
 
-    centroid_lengths as (
-        select cluster_id, sum(pow(scaled_value, 2)) as squared_length from centroids group by cluster_id
-    ),
-
-    products as (
+    {# One sum per cluster keeps a group per document, where a join would make k of them.
+        Rounded, so that the order in which threads add up cannot decide between two clusters. -#}
+    distances as (
         select
             document_id,
-            cluster_id,
-            sum(tf_idf * (tf_idf - 2 * scaled_value)) as partial_distance
+            [
+                {%- for length in squared_lengths or [] %}
+                round(sqrt(greatest(
+                    sum(tf_idf * (tf_idf - 2 * scaled_values[{{ loop.index }}]))
+                    + cast('{{ length }}' as double), 0
+                )), 10){{ ',' if not loop.last }}
+                {%- else %}
+                sum(tf_idf)
+                {%- endfor %}
+            ] as distances
         from weights inner join centroids using (term)
-        group by document_id, cluster_id
+        group by document_id
     ),
 
     nearest as (
-        select
-            document_id,
-            cluster_id,
-            -- Rounded, so that the order in which threads add up cannot decide between two clusters.
-            round(sqrt(greatest(partial_distance + squared_length, 0)), 10) as distance
-        from products inner join centroid_lengths using (cluster_id)
-        qualify row_number() over (partition by document_id order by distance, cluster_id) = 1
+        select document_id, {{ sortyard._nearest('distances', 'true') }} as position, list_min(distances) as distance
+        from distances
     )
 
     select
@@ -69,7 +75,7 @@
         end as status
     from (select distinct document_id from {{ documents }})
     left join nearest using (document_id)
-    left join ({{ sortyard._cluster_names(fit) }}) using (cluster_id)
+    left join ({{ sortyard._cluster_names(fit) }}) using (position)
     order by document_id
 {%- endmacro %}
 

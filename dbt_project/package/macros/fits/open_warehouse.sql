@@ -18,7 +18,13 @@
     create table if not exists sortyard_meta.state (key varchar primary key, value varchar);
     insert or replace into sortyard_meta.state
     values ('format_version', '{{ format_version }}'), ('package_version', '{{ package_version }}');
-    {%- for setting, variable in [('threads', 'SORTYARD_THREADS'), ('memory_limit', 'SORTYARD_MEMORY')] if env_var(variable, '') %}
-    set global {{ setting }} = {{ sortyard.literal(env_var(variable)) }};
-    {%- endfor %}
+    {%- if env_var('SORTYARD_THREADS', '') %}
+    set global threads = {{ sortyard.literal(env_var('SORTYARD_THREADS')) }};
+    {%- endif %}
+    {%- if env_var('SORTYARD_MEMORY', '') %}
+    set global memory_limit = {{ sortyard.literal(env_var('SORTYARD_MEMORY')) }};
+    {%- elif project_name == 'sortyard' %}
+    {#- DuckDB's own default, most of the machine, would leave no room for the fits. #}
+    set global memory_limit = greatest(1000, 250 * current_setting('threads')) || 'MB';
+    {%- endif %}
 {%- endmacro %}

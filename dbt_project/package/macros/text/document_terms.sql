@@ -7,22 +7,21 @@
     {%- if input == 'baskets' %}
         {{ sortyard._basket_terms(documents) }}
     {%- else %}
-        {#- DuckDB gives one core 122,880 rows at a time, however long they are. Slices use all. #}
+        {#- DuckDB gives one core 122,880 rows at a time, however long they are. Slices use
+            all cores, and their smaller hash tables are quicker too. #}
         {%- set slices = slices or sortyard._slice_count() %}
+        {%- for slice in range(slices) %}
+        {%- set part -%}
+            (select * from {{ documents }}{% if slices > 1 %} where hash(document_id) % {{ slices }} = {{ slice }}{% endif %})
+        {%- endset %}
         select
             document_id,
             term,
             cast(count(*) as integer) as term_count
-        from (
-            {%- for slice in range(slices) %}
-            {%- set part -%}
-                (select * from {{ documents }}{% if slices > 1 %} where hash(document_id) % {{ slices }} = {{ slice }}{% endif %})
-            {%- endset %}
-            {{ sortyard.tokens(part, input, phrases, text) }}
-            {{ 'union all' if not loop.last }}
-            {%- endfor %}
-        )
+        from ({{ sortyard.tokens(part, input, phrases, text) }})
         group by document_id, term
+        {{ 'union all' if not loop.last }}
+        {%- endfor %}
     {%- endif %}
 {%- endmacro %}
 
@@ -55,5 +54,5 @@
 
 {% macro _slice_count() -%}
     {% if not execute %}{{ return(1) }}{% endif %}
-    {{ return([run_query("select current_setting('threads')").rows[0][0] | int, 8] | min) }}
+    {{ return(8 if run_query("select current_setting('threads')").rows[0][0] | int <= 8 else 16) }}
 {%- endmacro %}

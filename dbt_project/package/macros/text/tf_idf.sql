@@ -5,21 +5,22 @@
 #}
 {% macro tf_idf(counts, variant='tidytext', vocabulary=none, log_counts=false) -%}
     {{ sortyard.check_choice('tf_idf', 'variant', variant, ['tidytext', 'sklearn']) }}
-    with known_terms as not materialized (
+    with term_weights as materialized (
+        {%- if vocabulary %}
+        select term, idf from {{ vocabulary }}
+        {%- else %}
+        select term, idf from ({{ sortyard.vocabulary(counts, variant) }})
+        {%- endif %}
+    ),
+
+    known_terms as not materialized (
         select
             document_id,
             term,
-            counts.term_count,
-            cast({{ '1 + ln(counts.term_count)' if log_counts else 'counts.term_count' }} as double) as frequency,
-            vocabulary.idf
-        from (select * from {{ counts }}) as counts
-        inner join (
-            {%- if vocabulary %}
-            select term, idf from {{ vocabulary }}
-            {%- else %}
-            {{ sortyard.vocabulary(counts, variant) }}
-            {%- endif %}
-        ) as vocabulary using (term)
+            term_count,
+            cast({{ '1 + ln(term_count)' if log_counts else 'term_count' }} as double) as frequency,
+            idf
+        from {{ counts }} inner join term_weights using (term)
     ),
 
     scales as (

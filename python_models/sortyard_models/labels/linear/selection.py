@@ -20,6 +20,8 @@ WEAKER = (0.3, 0.1)
 MIN_HELD_OUT_ROWS = 1_000
 MAX_HELD_OUT_ROWS = 20_000
 FOLDS = 5
+# The penalty acts as a prior, whose best strength hardly depends on the number of rows.
+MAX_SEARCH_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def select_and_refit(
             calibration = calibrate(scores[judged], held_out_labels[judged], train.rates)
             return _Candidate(strength, calibration, scores)
 
+        if regularization is None and train_features.shape[0] > MAX_SEARCH_ROWS:
+            regularization = _search_on_sample(train, seed, pool)
         chosen = _search(attempt) if regularization is None else attempt(regularization)
         slopes, intercepts = chosen.calibration.lines(train.rates)
         held_out_probabilities = sigmoid(chosen.scores * slopes + intercepts)
@@ -86,6 +90,21 @@ def select_and_refit(
         regularization=float(chosen.regularization),
         devtest_probabilities=held_out_probabilities[: devtest_features.shape[0]],
     )
+
+
+def _search_on_sample(train: TrainingSet, seed: int, pool: Executor) -> float:
+    """Judged on other training rows, since devtest may be small however large they are."""
+    features, labels = train.features, train.labels
+    drawn = np.random.default_rng(seed).permutation(features.shape[0])[:MAX_SEARCH_ROWS]
+    held, kept = (np.sort(rows) for rows in np.split(drawn, [len(drawn) // FOLDS]))
+    sample = training_set(features[kept], labels[kept], seed=seed, pool=pool)
+    holdout = _Holdout(sample, features[held], labels[held])
+
+    def attempt(strength: float) -> _Candidate:
+        scores = _scores(holdout, strength, seed, pool)
+        return _Candidate(strength, calibrate(scores, holdout.labels, sample.rates), scores)
+
+    return _search(attempt).regularization
 
 
 def _holdouts(devtest: _Holdout, seed: int, pool: Executor) -> list[_Holdout]:
