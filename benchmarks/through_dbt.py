@@ -53,7 +53,7 @@ def tf_idf(data: Path, folder: Path) -> Iterator[Row]:
     models = {
         "counts": counts,
         "weights": "{{ sortyard.tf_idf(ref('counts'), 'sklearn') }}",
-        "together": f"with terms as ({counts}) from ({{{{ sortyard.tf_idf('terms', 'sklearn') }}}})",
+        "together": f"with t as ({counts}) from ({{{{ sortyard.tf_idf('t', 'sklearn') }}}})",
     }
     for name, model in models.items():
         (folder / "models" / f"{name}.sql").write_text("{{ config(materialized='table') }}" + model)

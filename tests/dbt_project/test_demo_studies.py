@@ -95,6 +95,7 @@ def test_every_mart_states_its_grain_in_a_comment_and_holds_scalars(demo):
     assert rows(demo, nested) == []
 
 
+@pytest.mark.slow
 def test_an_empty_run_keeps_the_fits_and_the_next_build_restores_the_marts(own_demo):
     remembered = json.dumps(json.loads(sortyard(own_demo, "status", "--json"))["vars"])
     before = [

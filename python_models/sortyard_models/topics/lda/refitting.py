@@ -14,7 +14,7 @@ from sortyard_models.topics.lda.reshaping import reshaped
 from sortyard_models.topics.lda.rows import Workers
 from sortyard_models.topics.lda.training import MAX_SWEEPS, train, with_totals
 
-ANCHOR = 0.5
+ANCHOR = 0.3
 _STRONGEST_ANCHOR = 1e4
 # Enough for a new topic to take its terms from the one that held them.
 _SWEEPS_FOR_NEW_TOPICS = 12

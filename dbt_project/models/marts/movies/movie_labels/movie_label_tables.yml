@@ -72,7 +72,7 @@ models:
         description: Whether the fit kept this epoch's weights.
 
   - name: movie_label_showcase
-    description: Up to ten rows, for test documents predicted exactly and wholly wrongly.
+    description: One row per example from the test split, five exactly right and five wholly wrong.
     config: {materialized: table, persist_docs: {relation: true, columns: true}}
     data_tests:
       - sortyard.unique_key:
