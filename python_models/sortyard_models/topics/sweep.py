@@ -26,6 +26,7 @@ DEFAULT_GRID = (3, 6, 10, 16, 25, 40)
 REFINEMENTS = 2
 # A gain in perplexity below this share is not worth more topics, however alike the folds are.
 LEAST_GAIN = 0.01
+HOLDOUT_PARTS = 5
 SHOWN_TERMS = 20
 
 
@@ -66,8 +67,8 @@ class TopicSweep(Sweep):
             for _ in range(1 if settings.sweep_k else 1 + REFINEMENTS):
                 trials |= zip(pending, pool.map(attempt, pending), strict=True)
                 best = recommend({k: trial.perplexities for k, trial in trials.items()})
-                below = max((k for k in trials if k < best), default=1)
-                pending = sorted({round(math.sqrt(below * best))} - {1, *trials})
+                below = max((k for k in trials if k < best), default=best)
+                pending = sorted({round(math.sqrt(below * best))} - set(trials))
         ordered = [trials[k] for k in sorted(trials)]
         return {
             "recommended_k": best,
@@ -83,10 +84,16 @@ class TopicSweep(Sweep):
         perplexities, selection = [], []
         for fold, is_held_out in enumerate(folds, start=1):
             model, held_out = fit(counts[~is_held_out], seed=seed), counts[is_held_out]
-            perplexities.append(lda.perplexity(held_out, model, seed=seed, threads=1))
-            bound = lda.perplexity_bound(held_out, model, threads=1)
-            scores = {"perplexity": perplexities[-1], "perplexity_bound": bound}
-            selection += selection_records(k, fold, scores)
+            score = partial(lda.perplexity, model=model, seed=seed, threads=1)
+            whole, bound = score(held_out), lda.perplexity_bound(held_out, model, threads=1)
+            selection += selection_records(
+                k, fold, {"perplexity": whole, "perplexity_bound": bound}
+            )
+            # A lone holdout has no other folds to show its noise, so its parts stand in for them.
+            parts = range(min(HOLDOUT_PARTS, held_out.shape[0]))
+            perplexities += (
+                [whole] if len(folds) > 1 else [score(held_out[i::HOLDOUT_PARTS]) for i in parts]
+            )
 
         model = largest_first(fit(counts, seed=seed))
         shares = main_shares(lda.infer(counts, model, threads=1))
