@@ -57,9 +57,21 @@ def tf_idf(data: Path, folder: Path) -> Iterator[Row]:
     }
     for name, model in models.items():
         (folder / "models" / f"{name}.sql").write_text("{{ config(materialized='table') }}" + model)
-    peer = ["`TfidfVectorizer` alone", lda.timed(lambda: TfidfVectorizer().fit_transform(texts))]
-    yield ["TF-IDF of 42,000 plots, as one table", *dbt_run(folder, "-s", "together"), *peer]
-    yield ["The same, with a table of counts too", *dbt_run(folder, "-s", "+weights"), *peer]
+    jobs = {
+        "TF-IDF of 42,000 plots, as one table": "together",
+        "The same, with a table of counts too": "+weights",
+    }
+    for job, selection in jobs.items():
+        # These take seconds, so they alternate with the peer, and the median of three counts.
+        rounds = [
+            (
+                *dbt_run(folder, "-s", selection),
+                lda.timed(lambda: TfidfVectorizer().fit_transform(texts)),
+            )
+            for _ in range(3)
+        ]
+        nodes, start_up, peer = np.median(rounds, axis=0).tolist()
+        yield [job, nodes, start_up, "`TfidfVectorizer` alone", peer]
 
 
 def kmeans(data: Path, folder: Path) -> Iterator[Row]:
