@@ -8,6 +8,7 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
 
 import duckdb
@@ -28,7 +29,7 @@ Row = list[object]
 
 
 def dbt_run(folder: Path, *selection: str, project: Path | None = None) -> tuple[float, float]:
-    """The seconds that dbt's nodes took, and those that dbt took beside them."""
+    """The seconds from the first model's start to the last one's end, and those around them."""
     places = {
         "SORTYARD_DB": folder / "sortyard.duckdb",
         "DBT_TARGET_PATH": folder / "target",
@@ -36,7 +37,15 @@ def dbt_run(folder: Path, *selection: str, project: Path | None = None) -> tuple
     }
     run(BIN / "dbt", "parse", cwd=project or folder, env=places)
     whole = run(BIN / "dbt", "run", *selection, cwd=project or folder, env=places).seconds
-    nodes = json.loads((folder / "target" / "run_results.json").read_bytes())["elapsed_time"]
+    results = json.loads((folder / "target" / "run_results.json").read_bytes())["results"]
+    moments = [
+        datetime.fromisoformat(phase[end])
+        for result in results
+        if result["unique_id"].startswith("model.")
+        for phase in result["timing"]
+        for end in ("started_at", "completed_at")
+    ]
+    nodes = (max(moments) - min(moments)).total_seconds()
     return nodes, whole - nodes
 
 
