@@ -6,13 +6,17 @@ rows are relatives of each other, and a score on some of them would mean nothing
 
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from labels import films
 from resample import resample
+from sortyard_models.labels.splits import shuffled_splits
 
 HELD_OUT_SHARE = 0.1
 KEPT_ROW_SHARE = 0.9
@@ -34,7 +38,7 @@ def _write_movies(data: Path, folder: Path, count: int | None) -> None:
     held_out.reset_index(names="document_id").to_parquet(folder / "held_out_plots.parquet")
     texts, labels = (real.drop(held_out.index)[name].tolist() for name in real)
     if count:
-        texts, labels = resample(texts, count, labels=labels)
+        texts, labels = _resample_by_split(texts, labels, count)
     with (
         (folder / "movies" / "plot_summaries.txt").open("w", encoding="utf-8") as plots,
         (folder / "movies" / "movie.metadata.tsv").open("w", encoding="utf-8") as metadata,
@@ -45,6 +49,29 @@ def _write_movies(data: Path, folder: Path, count: int | None) -> None:
             metadata.write(
                 f"{key}\t/m/{key}\tMade-up film {key}\t2000\t\t90\t{{}}\t{{}}\t{genres}\n"
             )
+
+
+def _resample_by_split(
+    texts: list[str], labels: list[Sequence[str]], count: int
+) -> tuple[list[str], list[Sequence[str]]]:
+    """In an order that the published split cuts between the families of made-up plots.
+
+    A devtest row with relatives in training would teach a classifier to trust its memory.
+    """
+
+    def splits(size: int) -> NDArray[np.str_]:
+        keys = pa.table({"key": np.arange(size)})
+        return np.array(shuffled_splits(keys, held_out_share=0.3, seed=42)["split"].to_pylist())
+
+    real, wanted = splits(len(texts)), splits(count)
+    made: dict[int, tuple[str, Sequence[str]]] = {}
+    for split in "train", "devtest", "test":
+        parents, places = np.flatnonzero(real == split), np.flatnonzero(wanted == split)
+        family = resample(
+            [texts[row] for row in parents], len(places), labels=[labels[row] for row in parents]
+        )
+        made |= zip(places.tolist(), zip(*family, strict=True), strict=True)
+    return [made[row][0] for row in range(count)], [made[row][1] for row in range(count)]
 
 
 def _write_lego(data: Path, folder: Path, row_count: int | None) -> None:

@@ -65,7 +65,7 @@ def select_and_refit(
             return _Candidate(strength, calibration, scores)
 
         if regularization is None and train_features.shape[0] > MAX_SEARCH_ROWS:
-            regularization = _search_on_sample(train, seed, pool)
+            regularization = _search_on_sample(holdouts[0], seed, pool)
         chosen = _search(attempt) if regularization is None else attempt(regularization)
         slopes, intercepts = chosen.calibration.lines(train.rates)
         held_out_probabilities = sigmoid(chosen.scores * slopes + intercepts)
@@ -92,17 +92,17 @@ def select_and_refit(
     )
 
 
-def _search_on_sample(train: TrainingSet, seed: int, pool: Executor) -> float:
-    """Judged on other training rows, since devtest may be small however large they are."""
-    features, labels = train.features, train.labels
-    drawn = np.random.default_rng(seed).permutation(features.shape[0])[:MAX_SEARCH_ROWS]
-    held, kept = (np.sort(rows) for rows in np.split(drawn, [len(drawn) // FOLDS]))
-    sample = training_set(features[kept], labels[kept], seed=seed, pool=pool)
-    holdout = _Holdout(sample, features[held], labels[held])
+def _search_on_sample(devtest: _Holdout, seed: int, pool: Executor) -> float:
+    random, train = np.random.default_rng(seed), devtest.training
+    kept = np.sort(random.permutation(train.features.shape[0])[:MAX_SEARCH_ROWS])
+    held = np.sort(random.permutation(devtest.features.shape[0])[:MAX_HELD_OUT_ROWS])
+    sample = training_set(train.features[kept], train.labels[kept], seed=seed, pool=pool)
+    holdouts = _holdouts(_Holdout(sample, devtest.features[held], devtest.labels[held]), seed, pool)
+    labels = vstack([holdout.labels for holdout in holdouts], format="csr")
 
     def attempt(strength: float) -> _Candidate:
-        scores = _scores(holdout, strength, seed, pool)
-        return _Candidate(strength, calibrate(scores, holdout.labels, sample.rates), scores)
+        scores = np.vstack([_scores(holdout, strength, seed, pool) for holdout in holdouts])
+        return _Candidate(strength, calibrate(scores, labels, sample.rates), scores)
 
     return _search(attempt).regularization
 
