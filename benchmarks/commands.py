@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from os import environ
@@ -45,6 +45,7 @@ def sortyard(folder: Path, *arguments: object) -> Cost:
 
 
 def print_table(headings: list[str], rows: list[list[object]]) -> None:
-    for row in [headings, ["---"] * len(headings), *rows]:
+    lines: list[Sequence[object]] = [headings, ["---"] * len(headings), *rows]
+    for row in lines:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

@@ -120,6 +120,6 @@ def _review(loaded: list[LoadedSource], request: LoadRequest) -> None:
             )
     for source in loaded:
         if source.changed and source.checksum:
-            progress.note(f"Read {source.row_count:,} rows into raw.{source.table_name}")
+            progress.note(f"Loaded raw.{source.table_name}, row count {source.row_count:,}")
         for remark in source.notes:
             progress.note(remark)
