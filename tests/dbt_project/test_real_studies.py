@@ -103,10 +103,15 @@ def test_other_spellings_of_the_penguins_give_the_same_clusters(file, demo, real
     sortyard(tmp_path, "load", real_data / "more" / file, "--as", "penguins")
     sortyard(tmp_path, "refresh")
     assert file in sortyard(tmp_path, "status")
+    # One file lists the species in another order, so penguins are known by what was measured.
+    bird = "(species, island, bill_length_mm, bill_depth_mm, flipper_length_mm, body_mass_g, sex)"
     for table in "penguin_assignments", "penguin_body_cluster_assignments":
-        assert rows(tmp_path, f"from {table} order by all") == rows(
-            demo, f"from {table} order by all"
-        )
+        query = f"""
+            select list_sort(list({bird})) from penguins join {table} using (penguin_id)
+            group by cluster_id order by 1
+        """
+        assert len(rows(demo, query)) == 4
+        assert rows(tmp_path, query) == rows(demo, query)
 
 
 def test_every_set_comes_out(studies):
