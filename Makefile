@@ -4,6 +4,9 @@ BIN := .venv/bin
 DATA ?= ../shared/data
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.lock
 
+# The tests start hundreds of processes, and each would compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-all lint bench lock
 
 demo: .venv/base
@@ -19,7 +22,8 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	SORTYARD_DB=:memory: $(BIN)/sqlfluff lint dbt_project/models
+	cd dbt_project && SORTYARD_DB=:memory: ../$(BIN)/dbt parse --quiet
+	SORTYARD_DB=:memory: $(BIN)/sqlfluff lint dbt_project/models/[a-z]*
 
 bench: .venv/bench
 	$(BIN)/python benchmarks/lda.py $(DATA)

@@ -15,9 +15,9 @@ import duckdb
 import held_out
 import larger_data
 from commands import BIN, Cost, print_table, run, sortyard
+from sortyard.dbt.project import BUNDLED_PROJECT
 from sortyard.published_model import PublishedModel
-from sortyard.workspace import BUNDLED_PROJECT
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 
 # Plots and inventory rows.
 SIZES = {"real": (None, None), "full": (42_000, 1_500_000), "tenfold": (420_000, 15_000_000)}

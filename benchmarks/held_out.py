@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from sortyard.published_model import PublishedModel
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 from sortyard_models.topics import lda
 from sortyard_models.topics.lda import fitting
 from sortyard_models.topics.scoring import stored_model

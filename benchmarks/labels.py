@@ -31,7 +31,7 @@ from sklearn.svm import LinearSVC
 
 from resample import resample
 from sortyard_models.labels import linear
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 
 SPEED_DOCUMENTS = 42_000
 SPEED_REGULARIZATION = 3.0

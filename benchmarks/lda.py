@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 import corpora
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 from sortyard_models.topics import lda, quality
 from sortyard_models.topics.lda.engines import gensim_sweep, sklearn_sweep
 

@@ -23,7 +23,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 
 SWEEPS = 1000
 Tables = dict[str, pd.DataFrame]

@@ -23,7 +23,7 @@ import corpora
 import lda
 from commands import BIN, print_table, run, sortyard
 from resample import resample
-from sortyard.workspace import BUNDLED_PROJECT
+from sortyard.dbt.project import BUNDLED_PROJECT
 
 Row = list[object]
 
@@ -119,7 +119,7 @@ def sweep(data: Path, folder: Path) -> Iterator[Row]:
         "--vars",
         "{lego_sweep: false}",
     )
-    selection = ["lego_topic_settings", "lego_cluster_settings", "tag:sweep,tag:lego+"]
+    selection = ["tag:sweep,tag:lego+"]
     ours = dbt_run(folder, "--select", *selection, project=BUNDLED_PROJECT)
     counts = corpora.lego(data, published=False)
     *_, last = lda.tomotopy_run(lda.Task(counts, counts[:50], 40, 0))

@@ -1,6 +1,6 @@
 # The package has the same name, so `sortyard.tf_idf(...)` is one call here and in users' projects.
 name: sortyard
-version: "0.1.0"
+version: "0.2.0"
 profile: sortyard
 
 macro-paths: [macros, package/macros]
@@ -45,7 +45,6 @@ models:
       +schema: intermediate
       lego: *lego
       movies: *movies
-      penguins: *penguins
     marts:
       +materialized: table
       +persist_docs: {relation: true, columns: true}

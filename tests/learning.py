@@ -5,19 +5,10 @@ import numpy as np
 import pandas as pd
 
 from sortyard_models import dbt_bridge, fits
-from sortyard_models.clusters.settings import ClusterSettings
-from sortyard_models.labels.settings import LabelSettings
-from sortyard_models.stored import StoredFit
-from sortyard_models.topics.settings import TopicSettings
 
 
 def relation(table):
     return duckdb.connect().from_df(table)
-
-
-def settings_relation(kind, settings):
-    checked = kind.from_meta({"sortyard": settings})
-    return relation(pd.DataFrame({"settings": [checked.model_dump_json()]}))
 
 
 def vocabulary_of(counts):
@@ -28,15 +19,13 @@ def vocabulary_of(counts):
 
 def cluster_learner(table, recommended_k=None, **settings):
     settings.setdefault("features", [name for name in table if name != "row_id"])
-    k = recommended_k and relation(pd.DataFrame({"k": [recommended_k]}))
-    return dbt_bridge.cluster_learner(
-        settings_relation(ClusterSettings, settings), relation(table), k
-    )
+    k = recommended_k and relation(pd.DataFrame({"fit_id": [1], "recommended_k": [recommended_k]}))
+    return dbt_bridge.cluster_learner(settings, relation(table), k)
 
 
 def topic_learner(counts, vocabulary=None, **settings):
     return dbt_bridge.topic_learner(
-        settings_relation(TopicSettings, {"input": "baskets", **settings}),
+        {"input": "baskets", **settings},
         relation(counts),
         relation(counts),
         vocabulary_of(counts) if vocabulary is None else relation(vocabulary),
@@ -48,7 +37,7 @@ def label_learner(examples, **settings):
     counts = word_counts(examples)
     training = counts[counts.document_id.isin(examples.document_id[examples.split == "train"])]
     return dbt_bridge.label_learner(
-        settings_relation(LabelSettings, settings),
+        settings,
         relation(examples),
         relation(counts),
         vocabulary_of(training),
@@ -62,8 +51,7 @@ def word_counts(documents):
 
 def fit(learner, previous=None, requested=False):
     """The next fit, or None if the previous one stands."""
-    row = fits.next_fit(learner, previous, is_requested=requested, is_accepted=False)
-    return StoredFit(row) if row.num_rows else None
+    return fits.decide(learner, previous, is_requested=requested, is_accepted=False).fit
 
 
 def events(stored, event):

@@ -1,6 +1,8 @@
 """Runs the product as its users do."""
 
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -32,18 +34,29 @@ def sortyard(folder, *arguments, **options):
     return output
 
 
+def do(folder, *commands):
+    """Commands as a user types them, without the word `sortyard`. Returns all that they print."""
+    return "".join(sortyard(folder, *shlex.split(command)) for command in commands)
+
+
 def dbt(folder, *arguments, **options):
     return run(BIN / "dbt", "--no-use-colors", *arguments, cwd=folder, **options)
 
 
 def study_dbt(workspace, *arguments, **options):
-    """Plain dbt in the bundled project, on a workspace's file."""
-    env = {
-        "SORTYARD_DB": workspace / "sortyard.duckdb",
-        "DBT_TARGET_PATH": workspace / "target",
-        "DBT_LOG_PATH": workspace / "logs",
-    }
-    return dbt(REPOSITORY / "dbt_project", *arguments, env=env, **options)
+    """Plain dbt in a fresh copy of the studies' project, on a workspace's file."""
+    project = workspace / "dbt_project"
+    if not project.exists():
+        ignored = shutil.ignore_patterns(".sortyard", "target", "logs")
+        shutil.copytree(REPOSITORY / "dbt_project", project, ignore=ignored)
+    return dbt(project, *arguments, **options)
+
+
+def commit(folder):
+    run("git", "init", "--quiet", "--initial-branch=main", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    run("git", *identity, "commit", "--quiet", "--message", "Start", cwd=folder)
 
 
 def connect(place, read_only=True):

@@ -6,8 +6,11 @@ import shutil
 
 import pytest
 
-from sortyard.model_files import TEMPLATES
+from sortyard.dbt.project import templates
+from sortyard.declarations.document import KINDS
+from sortyard.declarations.models import LabelEntry
 from sortyard_models.clusters.settings import ClusterSettings
+from sortyard_models.gates import Gates
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.topics.settings import TopicSettings
 from support import BIN, REPOSITORY, rows, run, value
@@ -38,11 +41,13 @@ def test_the_tutorials_commands(tmp_path):
 
 def test_every_setting_is_documented():
     settings = {
-        name
-        for kind in (TopicSettings, ClusterSettings, LabelSettings)
-        for name in kind.model_fields
+        field.alias or name
+        for kind in (TopicSettings, ClusterSettings, LabelSettings, LabelEntry, Gates)
+        for name, field in kind.model_fields.items()
     }
-    assert settings - named_in("settings.md", "networks.md") == set()
+    assert (
+        settings - named_in("settings.md", "networks.md", "projects.md", "refreshing.md") == set()
+    )
 
 
 def test_every_public_macro_is_documented():
@@ -55,7 +60,9 @@ def test_every_public_macro_is_documented():
 
 
 def test_every_table_is_documented():
-    generic = {path.name.split(".")[0] for path in TEMPLATES.glob("*/tables/*.sql.jinja")}
+    generic = {
+        node["mart"] for kind in KINDS for node in templates(kind).values() if "mart" in node
+    }
     marts = {path.stem for path in (REPOSITORY / "dbt_project" / "models" / "marts").rglob("*.sql")}
     studies = ("lego", "movie", "penguin", "penguin_body")
     own = marts - {table.replace("NAME", study) for table in generic for study in studies}

@@ -1,5 +1,5 @@
 name: sortyard
-version: "0.1.0"
+version: "0.2.0"
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 
 macro-paths: [macros]

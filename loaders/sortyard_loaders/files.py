@@ -11,12 +11,12 @@ from duckdb import DuckDBPyConnection
 from sortyard_loaders.errors import LoadError, excerpt
 from sortyard_loaders.options import ReadOptions
 from sortyard_loaders.reading.column_types import find_fits, first_value, sample_values, settle
-from sortyard_loaders.reading.grid import Column, Grid, tidy_name
+from sortyard_loaders.reading.grid import Column, Grid
 from sortyard_loaders.reading.reader import read_grid
 from sortyard_loaders.reading.spellings import NUMBERS, TIMES, TRUE_OR_FALSE, is_missing
 from sortyard_loaders.scratch import Scratch
 from sortyard_loaders.sources import SOURCES_TABLE, LoadedSource, Reading, Source, load_sources
-from sortyard_loaders.sql import quote_name
+from sortyard_loaders.sql import match_name, quote_name
 
 __all__ = ["LoadedSource", "ReadOptions", "load_file"]
 
@@ -67,9 +67,9 @@ def _read(path: Path, options: ReadOptions, scratch: Scratch) -> Reading:
 
 
 def _column_named(grid: Grid, name: str) -> Column:
-    for column in grid.columns:
-        if column.name.lower() == tidy_name(name).lower():
-            return column
+    columns = {column.name: column for column in grid.columns}
+    if found := match_name(name, columns):
+        return columns[found]
     names = ", ".join(repr(column.name) for column in grid.columns)
     raise LoadError(f"{grid.label} has no column {name!r} for --text-columns. It has {names}.")
 

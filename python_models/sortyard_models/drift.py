@@ -59,23 +59,24 @@ class Changes:
 
 
 def measure(
-    fit: StoredFit,
+    fit: StoredFit | None,
     changes: Changes,
     settings: Settings,
     profile: Callable[[StoredFit, Mask], Profile],
 ) -> list[dict[str, Any]]:
-    """The rows of the drift table.
+    """The rows of the drift table. Without a fit, only the changed rows are counted.
 
     Each difference is weighted by the new rows' share of the input, so that one threshold serves
     any size of batch: three odd rows cannot cause a refit, and a tenth of odd rows does.
     """
     new_count = int(changes.is_new.sum())
     weight = new_count / max(len(changes.is_new), 1)
-    new = Profile()
-    if new_count:
-        new = profile(fit, evenly_spaced(changes.is_new, PROFILE_ROWS))
-    unseen, loss = fit.value("training_unseen_share"), fit.value("training_loss")
-    shares = fit.value("training_shares")
+    new = (
+        profile(fit, evenly_spaced(changes.is_new, PROFILE_ROWS))
+        if fit and new_count
+        else Profile()
+    )
+    unseen, loss, shares = (fit.value(name) if fit else None for name in Profile().columns())
 
     more_unseen = more_loss = shift = 0.0
     if unseen is not None and new.unseen_share is not None:

@@ -55,27 +55,44 @@ class Learner(Protocol):
         """How the marked rows look to a stored fit."""
 
 
-def next_fit(
+@dataclass(frozen=True)
+class Decision:
+    previous: StoredFit | None
+    fit: StoredFit | None  # None where the previous one stands
+    drift: list[dict[str, Any]]  # since the previous fit
+    keeps_settings: bool
+
+
+def schema_of(learner: Learner) -> pa.Schema:
+    return pa.unify_schemas([HISTORY, TRAINING, learner.parameters])
+
+
+def decide(
     learner: Learner, previous: StoredFit | None, *, is_requested: bool, is_accepted: bool
-) -> pa.Table:
-    """The row to append to a fit's table, or no row when the stored fit stands."""
-    schema = pa.unify_schemas([HISTORY, TRAINING, learner.parameters])
+) -> Decision:
+    """Measures the drift, and fits again if there is a reason."""
     rows = learner.rows
     if not len(rows):
-        return schema.empty_table()
+        return Decision(previous, None, [], keeps_settings=True)
 
     started = time.perf_counter()
+    changed = _changed_settings(learner, previous) if previous else []
+    changes = Changes.since(previous, rows) if previous else Changes(np.ones(len(rows), bool), 0)
+    # Rows cannot be shown to a fit that read them under other settings.
+    is_comparable = not changed and not is_requested
+    measures = drift.measure(
+        previous if is_comparable else None, changes, learner.settings, learner.profile
+    )
     if previous is None:
         reason: str | None = "first fit"
-        is_new = np.ones(len(rows), dtype=bool)
+    elif is_requested:
+        reason = "refit requested"
     else:
-        changes = Changes.since(previous, rows)
-        reason = "refit requested" if is_requested else _reason(learner, previous, changes)
-        is_new = changes.is_new
+        reason = f"settings changed: {', '.join(changed)}" if changed else _moved(measures)
     if reason is None:
-        return schema.empty_table()
+        return Decision(previous, None, measures, keeps_settings=True)
 
-    learned = learner.fit(Refit(previous, is_new, is_requested))
+    learned = learner.fit(Refit(previous, changes.is_new, is_requested))
     values = {
         "fit_id": previous.value("fit_id") + 1 if previous else 1,
         "fitted_at": datetime.now(UTC).replace(tzinfo=None),
@@ -89,35 +106,26 @@ def next_fit(
         "training_hashes": rows.hashes,
         **learned,
     }
-    return StoredFit.build(values, schema).row
-
-
-def drift_table(learner: Learner, fit: StoredFit | None) -> pa.Table:
-    if fit is None or not len(learner.rows):
-        return drift.SCHEMA.empty_table()
-    changes = Changes.since(fit, learner.rows)
-    measures = drift.measure(fit, changes, learner.settings, learner.profile)
-    return pa.Table.from_pylist(measures, schema=drift.SCHEMA)
+    return Decision(previous, StoredFit.build(values, schema_of(learner)), measures, not changed)
 
 
 def score_records(scores: Mapping[str, float | None], split: str = "train") -> list[dict[str, Any]]:
     return [{"split": split, "metric": name, "value": value} for name, value in scores.items()]
 
 
-def _reason(learner: Learner, previous: StoredFit, changes: Changes) -> str | None:
+def _changed_settings(learner: Learner, previous: StoredFit) -> list[str]:
     before, now = previous.settings, learner.identity()
     # A setting that a later release adds is absent from older fits. Its default keeps their
     # behaviour, or else the algorithm's version changes with it.
     defaults = {name: field.default for name, field in type(learner.settings).model_fields.items()}
-    changed = [name for name in sorted(now) if now[name] != before.get(name, defaults.get(name))]
-    if changed:
-        return f"settings changed: {', '.join(changed)}"
+    return [name for name in sorted(now) if now[name] != before.get(name, defaults.get(name))]
 
-    limit = learner.settings.max_changed_share
-    if limit is not None and changes.share > limit:
-        return f"rows changed: {changes.share:.1%}"
-    for row in drift.measure(previous, changes, learner.settings, learner.profile):
+
+def _moved(measures: list[dict[str, Any]]) -> str | None:
+    for row in measures:
         if row["refit_above"] is not None and row["value"] > row["refit_above"]:
+            if row["metric"] == "changed_share":
+                return f"rows changed: {row['value']:.1%}"
             return f"drift: {row['metric']} {row['value']:.3f}"
     return None
 

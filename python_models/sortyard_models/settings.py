@@ -1,16 +1,12 @@
-"""Settings that every kind of model shares, and how they are read from a model's `meta`."""
+"""Settings that every kind of model shares, and how they are checked."""
 
-import difflib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
-from sortyard_models.errors import ModelError
-
-META_KEY = "sortyard"
-# The key through which a dbt var replaces any of the settings beside it.
-OVERRIDES = "overrides"
+from sortyard_loaders.sql import suggest_name
+from sortyard_models.errors import SettingError
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -18,10 +14,37 @@ Positive = Annotated[float, Field(gt=0)]
 GroupCount = Annotated[int, Field(ge=2, le=1000)]
 
 
-class Settings(BaseModel):
-    """A change to any field causes a refit, unless `not_fitted` names the field."""
+class Checked(BaseModel):
+    """Values that a user wrote. A mistake in them gives one message."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @classmethod
+    def check(cls, values: Any, *beside: str) -> Self:
+        """`beside` are other names that may stand in the same place, for a suggestion."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = error.errors()
+        first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+        if not first["loc"]:
+            raise SettingError(f"Bad settings: {first['msg'].removeprefix('Value error, ')}.")
+        name = str(first["loc"][0])
+        if first["type"] == "extra_forbidden":
+            known = [field.alias or key for key, field in cls.model_fields.items()]
+            message = f"Unknown setting `{name}`. {suggest_name(name, [*known, *beside])}"
+        elif first["type"] == "missing":
+            message = f"The setting `{name}` is required."
+        else:
+            rules = dict.fromkeys(p["msg"].lower() for p in problems if p["loc"][:1] == (name,))
+            message = (
+                f"Bad value {first['input']!r} for the setting `{name}`: {', or '.join(rules)}."
+            )
+        raise SettingError(message, name)
+
+
+class Settings(Checked):
+    """A change to any field causes a refit, unless `not_fitted` names the field."""
 
     not_fitted: ClassVar[frozenset[str]] = frozenset({"max_changed_share", "max_drift"})
 
@@ -31,41 +54,9 @@ class Settings(BaseModel):
     upstream: dict[str, JsonValue] = {}
 
     @classmethod
-    def from_meta(cls, meta: Mapping[str, Any] | None) -> Self:
-        """Read `meta.sortyard`. The rest of `meta` belongs to the project's other tools."""
-        meta = meta or {}
-        if misplaced := sorted(set(meta) & set(cls.model_fields)):
-            raise ModelError(f"Move the setting `{misplaced[0]}` under `meta: {META_KEY}:`.")
-        values = meta.get(META_KEY) or {}
-        overrides = (values.get(OVERRIDES) or {}) if isinstance(values, Mapping) else None
-        if not isinstance(overrides, Mapping):
-            raise ModelError("Settings, and the var that overrides them, are a mapping: {k: 20}.")
-        try:
-            merged = {**values, **overrides}
-            return cls.model_validate({key: merged[key] for key in merged if key != OVERRIDES})
-        except ValidationError as error:
-            raise ModelError(cls._explain(error)) from None
-
-    @classmethod
     def from_fit(cls, stored: Mapping[str, Any]) -> Self:
         """The settings with which a stored fit was made."""
         return cls.model_validate({name: stored[name] for name in stored.keys() & cls.model_fields})
-
-    @classmethod
-    def _explain(cls, error: ValidationError) -> str:
-        problems = error.errors()
-        first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-        if not first["loc"]:
-            return f"Bad settings: {first['msg'].removeprefix('Value error, ')}."
-        name = str(first["loc"][0])
-        if first["type"] == "extra_forbidden":
-            nearest = difflib.get_close_matches(name, list(cls.model_fields), n=1)
-            hint = f"Did you mean `{nearest[0]}`?" if nearest else ""
-            return f"Unknown setting `{name}`. {hint}".strip()
-        if first["type"] == "missing":
-            return f"The setting `{name}` is required."
-        rules = dict.fromkeys(p["msg"].lower() for p in problems if p["loc"][:1] == (name,))
-        return f"Bad value {first['input']!r} for the setting `{name}`: {', or '.join(rules)}."
 
     def fitted(self) -> dict[str, Any]:
         """The settings that decide what a fit learns."""
@@ -95,7 +86,7 @@ class TermSettings(Settings):
 
 
 class SweepSettings(Settings):
-    """Which values of k are compared. None of this changes a fit."""
+    """How many groups there are, and which values of k are compared."""
 
     not_fitted = Settings.not_fitted | {"sweep", "sweep_k", "sweep_folds", "sweep_rows"}
 
@@ -103,3 +94,5 @@ class SweepSettings(Settings):
     sweep_k: Annotated[list[GroupCount], Field(min_length=1)] | None = None
     sweep_folds: Annotated[int, Field(ge=1, le=20)] = 1
     sweep_rows: Annotated[int, Field(ge=10)] | None = 5000
+    k: GroupCount | Literal["auto"] = "auto"
+    anchored: bool = True

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sortyard_models.dbt_bridge.relations import read_fit
 from sortyard_models.topics.scoring import stored_model
-from support import connect, dbt, edit, frame, rows, sortyard, value
+from support import connect, dbt, do, edit, frame, rows, sortyard, value
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
@@ -179,9 +179,7 @@ def test_augment_applies_the_stored_recipe_to_any_relation(project):
     points.assign(kind=np.where(points.x > 5, "east", "west")).to_csv(
         project / "points.csv", index=False
     )
-    settings = project / "models" / "point_clusters" / "settings.yml"
-    edit(settings, "missing: status", "missing: impute")
-    edit(settings, "[x, y]", "[x, y, Kind]")
+    edit(project / "sortyard.yml", "[x, y]", "[x, y, Kind]\n    missing: impute")
     (project / "models" / "training.sql").write_text(
         "{{ sortyard.augment_clusters(ref('point_cluster_input'), ref('point_cluster_fit')) }}"
     )
@@ -250,33 +248,9 @@ def test_label_terms_showcase_and_the_multi_hot_view(demo):
 
 @pytest.mark.slow
 def test_k_is_automatic_without_k_and_a_fixed_k_needs_no_sweep(project):
-    sortyard(
-        project,
-        "add",
-        "clusters",
-        "auto",
-        "--from",
-        "points",
-        "--id",
-        "row_id",
-        "--features",
-        "x,y",
-    )
-    sortyard(
-        project,
-        "add",
-        "clusters",
-        "fixed",
-        "--from",
-        "points",
-        "--id",
-        "row_id",
-        "--features",
-        "x",
-        "--k",
-        "2",
-    )
-    dbt(project, "build", "--exclude", "fixed_cluster_sweep")
+    do(project, "add clusters auto --from points --id row_id --features x,y")
+    do(project, "add clusters fixed --from points --id row_id --features x --k 2")
+    assert "fixed_cluster_sweep" not in dbt(project, "build")
     assert value(project, "select count(*) from auto_clusters") == 3
     assert value(project, "select count(*) from fixed_clusters") == 2
 

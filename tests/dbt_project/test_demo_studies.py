@@ -6,15 +6,11 @@ import shlex
 
 import numpy as np
 import pytest
-import yaml
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from sortyard.model_files import ModelPlan, render
 from sortyard_loaders import sample
 from support import REPOSITORY, frame, rows, run, sortyard, study_dbt, value
-
-MODELS = REPOSITORY / "dbt_project" / "models"
 
 
 def test_the_planted_palettes_are_recovered(demo):
@@ -93,6 +89,54 @@ def test_every_mart_states_its_grain_in_a_comment_and_holds_scalars(demo):
         where schema_name = 'main' and not internal and data_type ~ '.*(\[|STRUCT).*'
     """
     assert rows(demo, nested) == []
+    undescribed = (
+        "from duckdb_columns() where schema_name = 'main' and not internal and comment is null"
+    )
+    assert rows(demo, f"select table_name, column_name {undescribed}") == []
+
+
+KEYS = {
+    "movie_topics": "topic_id",
+    "movie_topic_terms": "topic_id, term",
+    "movie_document_topics": "movie_id, topic_id",
+    "movie_topic_assignments": "movie_id",
+    "movie_typical_documents": "topic_id, document_rank",
+    "movie_topic_histogram": "topic_id, share_from",
+    "lego_topic_selection": "k, fold, metric",
+    "lego_topic_terms_by_k": "k, topic_id, term",
+    "lego_topic_map": "from_k, from_topic_id, to_k, to_topic_id",
+    "lego_topic_map_documents": "from_k, from_topic_id, to_k, set_id",
+    "penguin_assignments": "penguin_id",
+    "penguin_clusters": "cluster_id",
+    "penguin_centroids": "cluster_id, feature",
+    "penguin_cluster_scores": "metric",
+    "penguin_cluster_outcomes": "cluster_id, outcome",
+    "penguin_cluster_steps": "iteration, cluster_id, feature",
+    "penguin_cluster_sample": "penguin_id",
+    "penguin_cluster_selection": "k, fold, metric",
+    "movie_label_assignments": "movie_id",
+    "movie_label_predictions": "movie_id, label",
+    "movie_label_scores": "split, metric",
+    "movie_scores_by_label": "split, label",
+    "movie_label_terms": "label, term",
+    "movie_label_showcase": "movie_id",
+}
+
+
+def test_generated_marts_have_their_grain_every_key_and_whole_shares(demo):
+    for table, key in KEYS.items():
+        assert value(
+            demo, f"select count(*) = count(distinct ({key})) and count(*) > 0 from {table}"
+        ), table
+    for table in "movie_topic_assignments", "movie_label_assignments", "penguin_assignments":
+        source = "penguins" if "penguin" in table else "movie_films"
+        keys = f"select {KEYS[table]} from {{}} order by 1"
+        assert rows(demo, keys.format(table)) == rows(demo, keys.format(source))
+    for sums in (
+        "topic_share) from movie_document_topics group by movie_id",
+        "probability) from movie_topic_terms group by topic_id",
+    ):
+        assert np.array(rows(demo, f"select sum({sums}")) == pytest.approx(1, abs=1e-6)
 
 
 @pytest.mark.slow
@@ -102,7 +146,7 @@ def test_an_empty_run_keeps_the_fits_and_the_next_build_restores_the_marts(own_d
         rows(own_demo, f"from {table} order by all")
         for table in ("sortyard_fits", "lego_set_assignments")
     ]
-    study_dbt(own_demo, "run", "--empty", "--vars", remembered)
+    study_dbt(own_demo, "build", "--empty", "--vars", remembered)
     assert rows(own_demo, "from lego_set_assignments") == []
     study_dbt(own_demo, "build", "--full-refresh", "--vars", remembered)
     after = [
@@ -116,7 +160,9 @@ def test_an_empty_run_keeps_the_fits_and_the_next_build_restores_the_marts(own_d
 def test_docs_and_freshness_and_the_manifests_conventions(own_demo):
     assert "PASS freshness of lego.sets" in study_dbt(own_demo, "source", "freshness")
     study_dbt(own_demo, "docs", "generate")
-    nodes = json.loads((own_demo / "target" / "manifest.json").read_bytes())["nodes"].values()
+    nodes = json.loads((own_demo / "dbt_project" / "target" / "manifest.json").read_bytes())[
+        "nodes"
+    ].values()
     keyed = {
         n["attached_node"] for n in nodes if n.get("test_metadata", {}).get("name") == "unique_key"
     }
@@ -130,7 +176,7 @@ def test_docs_and_freshness_and_the_manifests_conventions(own_demo):
 @pytest.mark.slow
 def test_an_empty_run_works_before_any_fit(demo, tmp_path):
     sortyard(tmp_path, "load", "--data", demo / ".sortyard" / "made-up-sample")
-    study_dbt(tmp_path, "run", "--empty")
+    study_dbt(tmp_path, "build", "--empty")
     assert rows(tmp_path, "from sortyard_fits") == []
 
 
@@ -139,38 +185,3 @@ def test_package_macros_name_no_dataset_and_reach_for_nothing():
         assert not re.search(r"\b(ref|source|var)\(|lego|movie|penguin", path.read_text(), re.I), (
             path
         )
-
-
-@pytest.mark.parametrize(
-    ("kind", "name", "own_names"),
-    [
-        ("topic", "lego", {"set_id": "document_id"}),
-        ("cluster", "penguin_body", {"penguin_id": "row_id"}),
-        ("topic", "movie", {"movie_id": "document_id"}),
-        ("label", "movie", {"movie_id": "document_id"}),
-        (
-            "cluster",
-            "penguin",
-            {"penguin_id": "row_id", "penguin_assignments": "penguin_cluster_assignments"},
-        ),
-    ],
-)
-def test_a_studys_generic_files_are_what_add_writes(kind, name, own_names):
-    def generic(text):
-        return re.sub(r"\w+", lambda word: own_names.get(word[0], word[0]), text)
-
-    def pieces(files):
-        """Each model's code, and each model's entry in a YAML file."""
-        for file_name, text in files:
-            if file_name.endswith(".yml"):
-                yield from ((entry["name"], entry) for entry in yaml.safe_load(text)["models"])
-            else:
-                yield file_name, text
-
-    plan = ModelPlan(kind, name, "", {}, {"input": "baskets"} if name == "lego" else {})
-    written = {path: text for path, text in render(plan).items() if len(path.parts) > 1}
-    added = dict(pieces((path.name, text) for path, text in written.items()))
-    files = MODELS.glob(f"*/*/{name}_{kind}s/*")
-    study = dict(pieces((generic(path.name), generic(path.read_text())) for path in files))
-    assert study == {key: added.get(key) for key in study}
-    assert {path.name for path in written if path.suffix == ".py"} <= set(study)

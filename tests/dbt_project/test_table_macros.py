@@ -20,7 +20,6 @@ CALLS = {
     "accounted": "{{ sortyard.test_every_key_accounted_for('source', 'a', 'given', 'b') }}",
     "minimum": "{{ sortyard.test_score_at_least('fits', 'f1', 0.5) }}",
     "regression": "{{ sortyard.test_no_regression('fits', 'f1', tolerance=0.1) }}",
-    "drift": "{{ sortyard.test_drift_at_most('source', 0.2) }}",
 }
 
 
@@ -120,7 +119,7 @@ def fits(*values, metric="f1", **changes):
     return {"fit_id": range(1, len(values) + 1), **columns, **changes}
 
 
-def test_gates_on_scores_and_drift(call):
+def test_gates_on_scores(call):
     assert problems(call, "minimum", fits=fits(0.1, 0.5)) == ""
     assert "0.4, below the minimum of 0.5" in problems(call, "minimum", fits=fits(0.9, 0.4))
     assert "no score f1" in problems(call, "minimum", fits=fits(0.9, metric="f2"))
@@ -128,5 +127,3 @@ def test_gates_on_scores_and_drift(call):
     assert "from 0.8 to 0.6" in problems(call, "regression", fits=fits(0.8, 0.6))
     assert problems(call, "regression", fits=fits(0.8, 0.6, is_accepted=[False, True])) == ""
     assert problems(call, "regression", fits=fits(0.8, 0.6, settings=["{}", '{"k": 2}'])) == ""
-    drift = {"metric": ["changed_share", "misfit", "share_shift"], "value": [0.9, 0.3, 0.1]}
-    assert problems(call, "drift", source=drift).count("The drift in") == 1

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from sortyard_models.stop_words import stop_word_table
+from sortyard_models.stop_words import stop_lists
 
 CALLS = {
     "terms": "{{ sortyard.document_terms('documents', slices=3) }}",
@@ -156,7 +156,8 @@ GERMAN = "Die Lieferung war zu spät und der Kunde hat nicht bezahlt"
 )
 def test_stop_words_follow_the_languages_of_the_documents(call, texts, kept, dropped):
     counts = call("phrases", documents=documents(texts))
-    found = set(call("detected", counts=counts, lists=stop_word_table("auto")).term)
+    lists = pd.DataFrame(stop_lists("auto").items(), columns=["language", "term"]).explode("term")
+    found = set(call("detected", counts=counts, lists=lists).term)
     assert kept <= found
     assert dropped <= set(counts.term)
     assert not dropped & {word for term in found for word in term.split()}

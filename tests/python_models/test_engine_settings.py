@@ -11,7 +11,7 @@ from sortyard_models.labels.settings import LabelSettings
 
 
 def read(**settings):
-    return LabelSettings.from_meta({"sortyard": settings})
+    return LabelSettings.check(settings)
 
 
 @pytest.mark.parametrize(

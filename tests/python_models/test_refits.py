@@ -77,7 +77,10 @@ def test_drift_by_hand():
     table = pd.DataFrame({"row_id": range(4), "x": [0.0, 2, 10, 12], "kind": "a"})
     stored = fit(cluster_learner(table, k=2, scaling="none"))
     grown = pd.concat([table, pd.DataFrame({"row_id": [4], "x": [4.0], "kind": "b"})])
-    found = fits.drift_table(cluster_learner(grown, k=2, scaling="none"), stored).to_pydict()
+    learner = cluster_learner(grown, k=2, scaling="none")
+    found = pd.DataFrame(
+        fits.decide(learner, stored, is_requested=False, is_accepted=False).drift
+    ).to_dict("list")
     # The new row is a fifth of the input. It lies 3 from its centroid in x, and 1 in the dummy.
     assert dict(zip(found["metric"], found["value"], strict=True)) == pytest.approx(
         {

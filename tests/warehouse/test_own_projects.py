@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from learning import blobs, tagged_texts
-from sortyard.dbt_profile import read_profile
+from sortyard.dbt.profile import read_profile
 from sortyard.errors import CommandError
-from support import REPOSITORY, dbt, edit, rows, run, sortyard, value
+from support import commit, dbt, edit, rows, run, sortyard, value
 
 KEY = 'Ticket "ID"; drop'
 TEXT = "{{ 1 + 1 }} select"
@@ -123,8 +123,8 @@ def test_a_clone_elsewhere_builds_with_plain_dbt(support, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("clusters a --from pionts --id row_id --features x", "Did you mean 'points'?"),
-        ("clusters a --from points --id rowid --features x", "Did you mean 'row_id'?"),
+        ("clusters a --from pionts --id row_id --features x", "Did you mean `points`?"),
+        ("clusters a --from points --id rowid --features x", "Did you mean `row_id`?"),
         ("clusters a --from points --features x", "Name a stable key with --id"),
         ("clusters point --from points --id row_id --features x", "exists already"),
         ("clusters A-1 --from points --id row_id --features x", "cannot start a table's name"),
@@ -133,9 +133,9 @@ def test_a_clone_elsewhere_builds_with_plain_dbt(support, tmp_path):
     ],
 )
 def test_add_refuses_and_writes_nothing(project, arguments, message):
-    before = {path: path.read_bytes() for path in (project / "models").rglob("*.*")}
+    before = (project / "sortyard.yml").read_bytes()
     assert message in sortyard(project, "add", *arguments.split(), ok=False)
-    assert {path: path.read_bytes() for path in (project / "models").rglob("*.*")} == before
+    assert (project / "sortyard.yml").read_bytes() == before
 
 
 def test_labels_that_may_be_separated_are_not_guessed_at(support):
@@ -147,13 +147,6 @@ def test_add_outside_a_project_and_init_over_one(project, tmp_path):
     options = ["--from", "a", "--id", "b", "--text", "c"]
     assert "sortyard init" in sortyard(tmp_path, "add", "topics", "a", *options, ok=False)
     assert "exists already" in sortyard(project, "init", ".", ok=False)
-
-
-def commit(folder):
-    run("git", "init", "--quiet", "--initial-branch=main", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    run("git", *identity, "commit", "--quiet", "--message", "Start", cwd=folder)
 
 
 PROFILE = """
@@ -199,16 +192,7 @@ def test_a_profile_that_cannot_be_published_is_refused(shop, target, message):
 
 
 @pytest.mark.slow
-def test_an_existing_project_installs_the_package_from_git(shop, tmp_path):
-    package = tmp_path / "sortyard" / "dbt_project" / "package"
-    shutil.copytree(REPOSITORY / "dbt_project" / "package", package)
-    commit(tmp_path / "sortyard")
-    source = {
-        "git": (tmp_path / "sortyard").as_uri(),
-        "subdirectory": "dbt_project/package",
-        "revision": "main",
-    }
-    (shop / "packages.yml").write_text(json.dumps({"packages": [source]}))
+def test_an_existing_project_with_another_name(shop, tmp_path):
     edit(tmp_path / "profiles" / "profiles.yml", "path: data/shop.duckdb", PATH_LINE)
     texts = tagged_texts(180)
     texts.assign(labels=texts.labels.map(json.dumps)).join(blobs([(0, 0), (9, 9), (0, 9)])).to_csv(
@@ -221,13 +205,19 @@ def test_an_existing_project_installs_the_package_from_git(shop, tmp_path):
         "select row_id, unnest(words) as item from {{ ref('orders') }}"
     )
     profile = ["--profiles-dir", tmp_path / "profiles", "--target", "prod"]
-    dbt(shop, "deps", *profile)
+    assert "installed it" in sortyard(shop, "init", ".")
 
     def add(kind, name, source, *options):
         sortyard(shop, "add", kind, name, "--from", source, "--id", "row_id", *options, *profile)
 
     add("topics", "basket", "items", "--term", "item", "--k", "4")
+    (shop / "transform" / "mine.sql").write_text("from {{ ref('basket_topics') }}")
+    commit(shop)
+    run("git", "clean", "-dfx", "--exclude=data", cwd=shop)
+    dbt(shop, "deps", *profile)
     dbt(shop, "build", *profile)
+    lineage = dbt(shop, "ls", "--select", "+mine,notes+", "--output", "name", "--quiet", *profile)
+    assert {"notes", "items", "basket_topic_counts", "basket_topic_fit"} < set(lineage.split())
     add("labels", "order", "orders", "--text", "words", "--labels", "labels", "--split", "split")
     add("clusters", "order", "orders", "--features", "x,y", "--k", "3")
     dbt(shop, "build", *profile)

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
-from sortyard import publishing
 from sortyard.errors import BUSY, CommandError
-from sortyard.workspace import Workspace
+from sortyard.store import publishing
+from sortyard.store.workspace import Workspace
 from support import BIN, connect, rows, run, sortyard, value
 
 # Every table that a refresh rewrites must show the same number of points.

@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 from learning import blobs
-from sortyard.database import FORMAT_VERSION
-from support import REPOSITORY, connect, dbt, edit, rows, sortyard, value
+from support import REPOSITORY, connect, dbt, rows, sortyard, value
 
 ASSIGNMENTS = "select row_id, cluster_id, distance from point_cluster_assignments"
 REASONS = "select list(reason order by fit_id) from sortyard_fits"
@@ -95,7 +94,7 @@ def test_bad_input_gives_one_message(project):
     assert "nowhere" in sortyard(project, "sql", "from nowhere", ok=False)
     assert "read-only" in sortyard(project, "sql", "drop table point_clusters", ok=False)
     rewrite_points(project, lambda points: pd.concat([points, points[7:8]]))
-    assert "The key row_id is 7 in 2 rows" in sortyard(project, "refresh", ok=False)
+    assert 'The key "row_id" repeats: 7 is in 2 rows' in sortyard(project, "refresh", ok=False)
     (project / "points.csv").unlink()
     assert "points.csv does not exist" in sortyard(project, "refresh", ok=False)
 
@@ -136,20 +135,9 @@ def test_a_file_of_a_newer_format_is_refused_untouched(project):
     assert (project / "sortyard.duckdb").read_bytes() == content
 
 
-def test_a_stale_copy_of_the_package_stops_the_build_until_it_is_updated(project):
-    macro = project / "sortyard_package" / "fits" / "open_warehouse.sql"
-    edit(macro, "package_version = '", "package_version = '0.0.")
-    assert "Run `sortyard update`" in dbt(project, "build", ok=False)
-    sortyard(project, "update")
-    assert "package_version = '0.0." not in macro.read_text()
-
-
 def test_versions_agree():
     version = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["version"]
     package = REPOSITORY / "dbt_project" / "package"
-    macro = (package / "macros" / "fits" / "open_warehouse.sql").read_text()
-    assert f"package_version = '{version}'" in macro
-    assert f"format_version = {FORMAT_VERSION} " in macro
     assert f'version: "{version}"' in (package / "dbt_project.yml").read_text()
 
 

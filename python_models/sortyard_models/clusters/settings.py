@@ -4,17 +4,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from sortyard_models.settings import GroupCount, SweepSettings, TermSettings
+from sortyard_models.settings import SweepSettings, TermSettings
 
 Centroids = Annotated[list[dict[str, FiniteFloat]], Field(min_length=2)]
 
 
 class KMeansSettings(SweepSettings):
-    k: GroupCount | Literal["auto"] = "auto"
     engine: Literal["full", "mini_batch"] = "full"
     start: Literal["k-means++", "random"] | Centroids = "k-means++"
     restarts: Annotated[int, Field(ge=1, le=1000)] = 20
-    anchored: bool = True
     sweep_folds: Annotated[int, Field(ge=1, le=20)] = 5
 
     @model_validator(mode="after")

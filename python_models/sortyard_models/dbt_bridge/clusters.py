@@ -1,15 +1,14 @@
 """The nodes of a k-means model, on columns or on the TF-IDF rows of documents."""
 
-import pyarrow as pa
-from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
+from sortyard_loaders.sql import quote_name
 from sortyard_models.clusters.learner import ClusterLearner
 from sortyard_models.clusters.recipes import ColumnRecipe, TermRecipe
 from sortyard_models.clusters.settings import ClusterSettings, TermClusterSettings
 from sortyard_models.clusters.sweep import ClusterSweep
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
+from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.errors import ModelError
 
 _CATEGORY_TYPES = {"varchar", "enum", "boolean"}
@@ -20,22 +19,14 @@ _NUMBER_TYPES = {"decimal", "double", "float"} | {
 }
 
 
-def cluster_settings(session: Session, meta: Meta) -> pa.Table:
-    return settings_row(session, meta, ClusterSettings)
-
-
-def term_cluster_settings(session: Session, meta: Meta) -> pa.Table:
-    return settings_row(session, meta, TermClusterSettings)
-
-
 @in_turn
 def cluster_learner(
-    settings: Relation, table: Relation, recommended_k: Relation | None = None
+    settings: Declared, table: Relation, sweep: Relation | None = None
 ) -> ClusterLearner:
-    chosen = relations.read_settings(settings, ClusterSettings)
+    chosen = ClusterSettings.check(settings)
     if chosen.outcome:
         relations.find_column(table, chosen.outcome)
-    key = relations.quoted(relations.find_column(table, "row_id"))
+    key = quote_name(relations.find_column(table, "row_id"))
     names = [relations.find_column(table, name) for name in chosen.features]
     if len({"row_id", *names}) <= len(names):
         raise ModelError("The setting `features` names a column twice, or names the key `row_id`.")
@@ -43,21 +34,21 @@ def cluster_learner(
     rows = relations.read_rows(features, "row_id")
     columns = features.order("row_id").to_arrow_table().drop_columns("row_id")
     recipe = ColumnRecipe(chosen, rows.keys, columns)
-    return ClusterLearner(chosen, rows, recipe, relations.read_k(recommended_k))
+    return ClusterLearner(chosen, rows, recipe, relations.read_k(sweep))
 
 
 @in_turn
 def term_cluster_learner(
-    settings: Relation,
+    settings: Declared,
     documents: Relation,
     counts: Relation,
     vocabulary: Relation,
-    recommended_k: Relation | None = None,
+    sweep: Relation | None = None,
 ) -> ClusterLearner:
-    chosen = relations.read_settings(settings, TermClusterSettings)
+    chosen = TermClusterSettings.check(settings)
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     recipe = TermRecipe(relations.read_corpus(rows.keys, counts), vocabulary.to_arrow_table())
-    return ClusterLearner(chosen, rows, recipe, relations.read_k(recommended_k))
+    return ClusterLearner(chosen, rows, recipe, relations.read_k(sweep))
 
 
 def cluster_sweep(learner: ClusterLearner) -> ClusterSweep:
@@ -65,7 +56,7 @@ def cluster_sweep(learner: ClusterLearner) -> ClusterSweep:
 
 
 def _feature(table: Relation, name: str) -> str:
-    column, column_type = relations.quoted(name), table.types[table.columns.index(name)]
+    column, column_type = quote_name(name), table.types[table.columns.index(name)]
     if column_type.id in _CATEGORY_TYPES:
         return f"{column}::varchar as {column}"
     if column_type.id in _NUMBER_TYPES:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.embeddings import EmbeddingTable
-from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
+from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.labels import splits
 from sortyard_models.labels.engine import Documents
 from sortyard_models.labels.learner import LabelLearner
@@ -16,13 +16,9 @@ from sortyard_models.labels.scoring import predictions
 from sortyard_models.labels.settings import LabelSettings
 
 
-def label_settings(session: Session, meta: Meta) -> pa.Table:
-    return settings_row(session, meta, LabelSettings)
-
-
 @in_turn
 def label_learner(
-    settings: Relation,
+    settings: Declared,
     examples: Relation,
     counts: Relation,
     vocabulary: Relation | None = None,
@@ -34,7 +30,7 @@ def label_learner(
 
     With `session` and `node`, which is `dbt.this`, a frozen encoder's embeddings are cached.
     """
-    chosen = relations.read_settings(settings, LabelSettings)
+    chosen = LabelSettings.check(settings)
     ignored = () if chosen.watch_split else ("split",)
     rows = relations.read_rows(examples, "document_id", ignored=ignored)
     labelled = examples.project("document_id, split, labels").order("document_id").to_arrow_table()
@@ -66,7 +62,7 @@ def shuffled_splits(keys: Relation, *, held_out_share: float, seed: int) -> pa.T
 
 
 def _embedding_cache(session: Session | None, node: Any) -> EmbeddingTable | None:
-    """The nodes `ticket_label_fit`, `_drift` and `_probabilities` share that of `ticket_label`."""
+    """`ticket_label_fit` and `ticket_label_probabilities` share that of `ticket_label`."""
     if session is None:
         return None
     return EmbeddingTable(session, node.identifier.rsplit("_", 1)[0])

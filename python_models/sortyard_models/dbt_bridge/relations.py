@@ -1,39 +1,22 @@
 """Reads dbt's relations into the library's inputs."""
 
-import difflib
 from collections.abc import Sequence
-from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyRelation as Relation
 
+from sortyard_loaders.sql import match_name, quote_name, suggest_name
 from sortyard_models.corpus import Corpus
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Rows
-from sortyard_models.settings import Settings
 from sortyard_models.stored import StoredFit
-
-SettingsT = TypeVar("SettingsT", bound=Settings)
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def find_column(relation: Relation, name: str) -> str:
-    """The column's own spelling, whatever the case and outer spaces of `name`."""
-    spellings = {column.strip().lower(): column for column in relation.columns}
-    if found := spellings.get(name.strip().lower()):
+    if found := match_name(name, relation.columns):
         return found
-    nearest = difflib.get_close_matches(name.lower(), list(spellings), n=1)
-    hint = f"Did you mean `{spellings[nearest[0]]}`?" if nearest else ""
-    raise ModelError(f"The input has no column `{name}`. {hint}".strip())
-
-
-def read_settings(relation: Relation, kind: type[SettingsT]) -> SettingsT:
-    [(text,)] = relation.project("settings").fetchall()
-    return kind.model_validate_json(text)
+    raise ModelError(f"The input has no column `{name}`. {suggest_name(name, relation.columns)}")
 
 
 def read_fit(fits: Relation) -> StoredFit | None:
@@ -41,8 +24,8 @@ def read_fit(fits: Relation) -> StoredFit | None:
     return StoredFit(fits.filter(f"fit_id = {latest}").to_arrow_table()) if latest else None
 
 
-def read_k(recommendation: Relation | None) -> int | None:
-    rows = [] if recommendation is None else recommendation.project("k").fetchall()
+def read_k(sweep: Relation | None) -> int | None:
+    rows = [] if sweep is None else sweep.aggregate("arg_max(recommended_k, fit_id)").fetchall()
     return rows[0][0] if rows else None
 
 
@@ -50,8 +33,8 @@ def read_rows(
     relation: Relation, key: str, *, may_repeat: bool = False, ignored: Sequence[str] = ()
 ) -> Rows:
     """MD5, unlike DuckDB's own hash, stays the same from one release of DuckDB to the next."""
-    key = quoted(find_column(relation, key))
-    content = ", ".join(quoted(name) for name in relation.columns if name not in ignored)
+    key = quote_name(find_column(relation, key))
+    content = ", ".join(quote_name(name) for name in relation.columns if name not in ignored)
     row_hash = f"md5_number_lower(json_array({content}))"
     table = (
         relation.aggregate(

@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.dbt_bridge.nodes import Meta, in_turn, settings_row
+from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.sweeps import Sweep
 from sortyard_models.topics.settings import TopicSettings
 
@@ -15,24 +14,20 @@ if TYPE_CHECKING:
     from sortyard_models.topics.learner import TopicLearner
 
 
-def topic_settings(session: Session, meta: Meta) -> pa.Table:
-    return settings_row(session, meta, TopicSettings)
-
-
 @in_turn
 def topic_learner(
-    settings: Relation,
+    settings: Declared,
     documents: Relation,
     counts: Relation,
     vocabulary: Relation,
-    recommended_k: Relation | None = None,
+    sweep: Relation | None = None,
 ) -> "TopicLearner":
     from sortyard_models.topics.learner import TopicLearner
 
-    chosen = relations.read_settings(settings, TopicSettings)
+    chosen = TopicSettings.check(settings)
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     corpus = relations.read_corpus(rows.keys, counts)
-    k = relations.read_k(recommended_k)
+    k = relations.read_k(sweep)
     return TopicLearner(chosen, rows, corpus, vocabulary.to_arrow_table(), k)
 
 

@@ -12,9 +12,9 @@ from sortyard_models.corpus import ordered_vocabulary
 from sortyard_models.labels import linear
 from sortyard_models.labels.engine import Documents, Encoded, Examples, Probabilities, Trained
 from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
-from sortyard_models.threads import thread_count
 
 TOP_TERMS = 20
 

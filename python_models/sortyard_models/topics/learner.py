@@ -12,9 +12,9 @@ from sortyard_models.drift import PROFILE_ROWS, Profile
 from sortyard_models.fits import Refit, resolve_k, score_records
 from sortyard_models.lineage import Lineage
 from sortyard_models.projection import spread_in_plane
+from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
 from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit
-from sortyard_models.threads import thread_count
 from sortyard_models.topics import lda, quality
 from sortyard_models.topics.scoring import model_columns, stored_model
 from sortyard_models.topics.settings import TopicSettings

@@ -7,8 +7,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sortyard_models.corpus import Corpus
+from sortyard_models.resources import thread_count
 from sortyard_models.stored import StoredFit
-from sortyard_models.threads import thread_count
 from sortyard_models.topics import lda
 
 # The prior gives every document a trace of every topic. Leaving the traces out shrinks the table

@@ -2,13 +2,11 @@
 
 from typing import Literal
 
-from sortyard_models.settings import GroupCount, Share, SweepSettings, TermSettings
+from sortyard_models.settings import Share, SweepSettings, TermSettings
 
 
 class TopicSettings(TermSettings, SweepSettings):
     not_fitted = TermSettings.not_fitted | SweepSettings.not_fitted | {"relevance_lambda"}
 
-    k: GroupCount | Literal["auto"] = "auto"
     engine: Literal["native", "gensim", "sklearn"] = "native"
-    anchored: bool = True
     relevance_lambda: Share = 0.6

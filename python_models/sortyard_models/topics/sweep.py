@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from sortyard_models.corpus import ordered_vocabulary
 from sortyard_models.errors import ModelError
+from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
 from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
-from sortyard_models.threads import thread_count
 from sortyard_models.topics import lda, quality
 from sortyard_models.topics.learner import TopicLearner, largest_first
 from sortyard_models.topics.scoring import main_shares

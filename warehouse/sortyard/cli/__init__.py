@@ -6,6 +6,7 @@ from sortyard.cli import building, looking, projects
 from sortyard.cli.options import app
 from sortyard.errors import FAILED, CommandError
 from sortyard_loaders.errors import LoadError
+from sortyard_models.errors import ModelError
 
 __all__ = ["app", "building", "looking", "main", "projects"]
 
@@ -13,6 +14,6 @@ __all__ = ["app", "building", "looking", "main", "projects"]
 def main() -> None:
     try:
         app(prog_name="sortyard")
-    except (CommandError, LoadError, OSError) as error:
+    except (CommandError, LoadError, ModelError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_code if isinstance(error, CommandError) else FAILED)

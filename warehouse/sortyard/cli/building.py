@@ -14,19 +14,19 @@ from sortyard.cli.options import (
     Target,
     WorkspaceOption,
     app,
+    open_workspace,
 )
 from sortyard.errors import CommandError
-from sortyard.workspace import Workspace
 
 
 @app.command()
 def demo(folder: WorkspaceOption = Path("sortyard-demo")) -> None:
     """Build the three studies offline, from made-up LEGO and movie data and the real penguins."""
-    from sortyard.demo import build_demo
-    from sortyard.report import write_report
-    from sortyard.summary import summarize
+    from sortyard.studies.demo import build_demo
+    from sortyard.views.report import write_report
+    from sortyard.views.summary import summarize
 
-    workspace = Workspace.at(folder)
+    workspace = open_workspace(folder)
     started_at = build_demo(workspace)
     print(*summarize(workspace, started_at, write_report(workspace)), sep="\n")
 
@@ -59,10 +59,10 @@ def refresh(
     Example: sortyard refresh --data ~/data --vars '{lego_topics: {k: 30}}'
     """
     from sortyard import refresh as refreshing
-    from sortyard.loading import LoadRequest
-    from sortyard.summary import summarize
+    from sortyard.store.loading import LoadRequest
+    from sortyard.views.summary import summarize
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     request = refreshing.RefreshRequest(
         LoadRequest(data, download, accept_row_loss=accept_row_loss),
         select or (),
@@ -106,12 +106,12 @@ def load(
 
     Example: sortyard load ~/tickets.xlsx --as tickets
     """
-    from sortyard import file_list
     from sortyard import refresh as refreshing
-    from sortyard.loading import LoadRequest
+    from sortyard.declarations.files import ListedFile, table_name
+    from sortyard.store.loading import LoadRequest
     from sortyard_loaders.options import ReadOptions
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     options = ReadOptions(
         sheet=sheet,
         member=member,
@@ -132,9 +132,9 @@ def load(
     elif data or download:
         raise CommandError("Load either a FILE, or the studies with --data or --download.")
     else:
-        listed = file_list.ListedFile(file.absolute(), options)
+        listed = ListedFile(file.absolute(), options)
         request = LoadRequest.for_file(
-            workspace, file_list.table_name(file, name), listed, accept_row_loss=accept_row_loss
+            workspace, table_name(file, name), listed, accept_row_loss=accept_row_loss
         )
     refreshing.load(workspace, request)
     print(f"Published {workspace.database}. `sortyard refresh` builds on it.")
@@ -145,9 +145,9 @@ def rollback(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
     """Restore the version before the last refresh or load. A second rollback undoes the first."""
-    from sortyard import publishing
+    from sortyard.store import publishing
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     with publishing.recording_failure(workspace, "rollback"):
         publishing.rollback(workspace)
     print(f"Restored the previous version of {workspace.database}.")

@@ -5,8 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from sortyard.cli.options import HERE, AsJson, ProfilesDir, Target, WorkspaceOption, app
-from sortyard.workspace import Workspace
+from sortyard.cli.options import (
+    HERE,
+    AsJson,
+    ProfilesDir,
+    Target,
+    WorkspaceOption,
+    app,
+    open_workspace,
+)
 
 
 @app.command()
@@ -22,9 +29,9 @@ def sql(
 
     Example: sortyard sql "from lego_topics order by set_count desc"
     """
-    from sortyard.query import print_query
+    from sortyard.views.query import print_query
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     print_query(workspace, query, max_rows=max_rows, as_json=as_json)
 
 
@@ -33,9 +40,9 @@ def report(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
     """Draw the published marts in one report.html, which opens offline."""
-    from sortyard.report import write_report
+    from sortyard.views.report import write_report
 
-    print(f"Wrote {write_report(Workspace.at(folder, target, profiles_dir))}")
+    print(f"Wrote {write_report(open_workspace(folder, target, profiles_dir))}")
 
 
 @app.command()
@@ -46,7 +53,7 @@ def status(
     profiles_dir: ProfilesDir = None,
 ) -> None:
     """Show the last refresh, the sources, vars, fits and drift, and the last failure."""
-    from sortyard.status import describe, read_status
+    from sortyard.views.status import describe, read_status
 
-    found = read_status(Workspace.at(folder, target, profiles_dir))
+    found = read_status(open_workspace(folder, target, profiles_dir))
     print(json.dumps(found, indent=2, default=str) if as_json else "\n".join(describe(found)))

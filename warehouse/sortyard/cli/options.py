@@ -1,10 +1,13 @@
 """The application, and the options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
+
+if TYPE_CHECKING:
+    from sortyard.store.workspace import Workspace
 
 app = typer.Typer(
     help="Topics, clusters and labels as tested dbt models in DuckDB.",
@@ -31,6 +34,14 @@ AcceptRowLoss = Annotated[
     bool, Option("--accept-row-loss", help="Go on although a source lost most of its rows.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def open_workspace(
+    folder: Path, target: str | None = None, profiles_dir: Path | None = None
+) -> "Workspace":
+    from sortyard.store.workspace import Workspace
+
+    return Workspace.at(folder, target, profiles_dir)
 
 
 def _show_version(is_asked: bool) -> None:

@@ -1,22 +1,24 @@
 """The commands that write a user's dbt project."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from sortyard.cli.options import HERE, ProfilesDir, Target, WorkspaceOption, app
-from sortyard.workspace import Workspace
+from sortyard.cli.options import HERE, ProfilesDir, Target, WorkspaceOption, app, open_workspace
 
 if TYPE_CHECKING:
-    from sortyard.model_files import ModelPlan
+    from sortyard.store.workspace import Workspace
 
-add = typer.Typer(help="Write the dbt files of a model on your own table.", no_args_is_help=True)
+add = typer.Typer(help="Declare a model on your own table, in sortyard.yml.", no_args_is_help=True)
 app.add_typer(add, name="add")
 
 Name = Annotated[str, Argument(help="The start of the new tables' names, such as ticket.")]
-Source = Annotated[str, Option("--from", metavar="TABLE", help="A loaded table or a dbt model.")]
+Model = Annotated[str, Argument(help="The model's full name, such as ticket_topics.")]
+Source = Annotated[
+    str, Option("--from", metavar="TABLE", help="A loaded table, a dbt model or SOURCE.TABLE.")
+]
 Key = Annotated[
     str | None, Option("--id", metavar="COL", help="The key: a column, or several as A,B.")
 ]
@@ -31,22 +33,60 @@ Language = Annotated[str | None, Option(help="Whose stop words to drop: de, Germ
 
 @app.command()
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
-    """Start a dbt project that has the package.
+    """Start a dbt project, or add Sortyard to one that exists.
 
     Example: sortyard init support
     """
-    from sortyard.project import start_project
+    from sortyard.declarations.project import start_project
 
-    start_project(folder)
-    print(f"Started a dbt project in {folder}. Go there, then run `sortyard load FILE`.")
+    print(start_project(folder))
 
 
 @app.command()
-def update(folder: WorkspaceOption = HERE) -> None:
-    """Bring the project's copy of the package to the installed version."""
-    from sortyard.project import update_package
+def update(
+    variables: Annotated[
+        str | None, Option("--vars", help="dbt vars that the settings cannot do without.")
+    ] = None,
+    folder: WorkspaceOption = HERE,
+) -> None:
+    """Bring a project from an earlier release to the installed one."""
+    from sortyard.declarations.upgrade import update_project
+    from sortyard.refresh import parse_variables
 
-    print(f"Updated {update_package(folder)}.")
+    print(*update_project(folder.resolve(), parse_variables(variables)), sep="\n")
+
+
+@app.command()
+def rename(
+    model: Model,
+    new: Name,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Give a model another name, and refresh. It keeps its fits, ids and names.
+
+    Example: sortyard rename ticket_topics complaint
+    """
+    from sortyard.declarations import renaming
+    from sortyard.views.summary import summarize
+
+    workspace = open_workspace(folder, target, profiles_dir)
+    print(*summarize(workspace, renaming.rename(workspace, model, new)), sep="\n")
+
+
+@app.command()
+def remove(
+    model: Model,
+    folder: WorkspaceOption = HERE,
+    target: Target = None,
+    profiles_dir: ProfilesDir = None,
+) -> None:
+    """Take away a model's declaration, tables, macros, fits, names and exported files."""
+    from sortyard.declarations import renaming
+
+    renaming.remove(open_workspace(folder, target, profiles_dir), model)
+    print(f"Removed {model}.")
 
 
 @add.command()
@@ -67,11 +107,13 @@ def topics(
 
     Example: sortyard add topics ticket --from tickets --id "Ticket ID" --text Description --k 20
     """
-    from sortyard import model_plans, source_tables
+    from sortyard.declarations import adding, source_tables
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     table = source_tables.find(workspace, source)
-    _write(workspace, model_plans.topics(name, table, key, texts or [], term, count, k, language))
+    _declare(
+        workspace, "topics", name, adding.topics(table, key, texts or [], term, count, k, language)
+    )
 
 
 @add.command()
@@ -92,11 +134,11 @@ def clusters(
 
     Example: sortyard add clusters customer --from customers --id id --features spend,visits
     """
-    from sortyard import model_plans, source_tables
+    from sortyard.declarations import adding, source_tables
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     table = source_tables.find(workspace, source)
-    _write(workspace, model_plans.clusters(name, table, key, features, k, outcome))
+    _declare(workspace, "clusters", name, adding.clusters(table, key, features, k, outcome))
 
 
 @add.command()
@@ -121,16 +163,16 @@ def labels(
 
     Example: sortyard add labels tag --from tickets --id id --text body --labels tags
     """
-    from sortyard import model_plans, source_tables
+    from sortyard.declarations import adding, source_tables
 
-    workspace = Workspace.at(folder, target, profiles_dir)
+    workspace = open_workspace(folder, target, profiles_dir)
     table = source_tables.find(workspace, source)
-    plan = model_plans.labels(name, table, key, texts or [], labels, separator, split, language)
-    _write(workspace, plan)
+    entry = adding.labels(table, key, texts or [], labels, separator, split, language)
+    _declare(workspace, "labels", name, entry)
 
 
-def _write(workspace: Workspace, plan: "ModelPlan") -> None:
-    from sortyard.project import add_model
+def _declare(workspace: "Workspace", kind: str, name: str, entry: dict[str, Any]) -> None:
+    from sortyard.declarations.adding import declare
 
-    folder = add_model(workspace.root, plan).relative_to(workspace.root)
-    print(f"Wrote {folder}. Its settings are in settings.yml. Build it with `sortyard refresh`.")
+    declare(workspace, kind, name, entry)
+    print(f"Declared {name}_{kind} in sortyard.yml. Build it with `sortyard refresh`.")

@@ -8,6 +8,13 @@ models:
   - name: int_lego__document_terms
     description: One row per set and color, as a document and a term.
 
+  - name: int_lego__topic_terms
+    description: One row per set and term that the topics read, or one for a set without pieces.
+
+  - name: int_lego__cluster_terms
+    description: One row per set and color, or one for a set without pieces.
+    config: {materialized: view}
+
 unit_tests:
   - name: a_set_is_its_latest_inventory_without_spares
     model: int_lego__set_parts

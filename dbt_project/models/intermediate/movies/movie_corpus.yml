@@ -7,3 +7,7 @@ models:
 
   - name: int_movies__published_splits
     description: One row per film with metadata, split as scikit-learn splits the plot file's order.
+
+  - name: int_movies__labelled_plots
+    description: One row per plot, with its genres and its published split.
+    config: {materialized: view}

@@ -5,12 +5,17 @@ models:
       - sortyard.unique_key:
           arguments: {columns: [topic_id]}
     columns:
-      - name: topic_name
-        description: From names.csv, or else its three most relevant colors.
-      - name: color_hex
-        description: Its two most relevant colors, blended by their probabilities.
-      - name: set_count
-        description: Sets whose main topic this is.
+      - {name: topic_name, description: "From names.csv, or else its three most relevant colors."}
+      - {name: color_hex, description: "Its two most relevant colors, blended by their probabilities."}
+      - {name: set_count, description: Sets whose main topic this is.}
+      - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
+      - {name: top_terms, description: "{{ doc('sortyard_top_terms') }}"}
+      - {name: corpus_share, description: "{{ doc('sortyard_corpus_share') }}"}
+      - {name: coherence, description: "{{ doc('sortyard_coherence') }}"}
+      - {name: npmi, description: "{{ doc('sortyard_npmi') }}"}
+      - {name: exclusivity, description: "{{ doc('sortyard_exclusivity') }}"}
+      - {name: map_x, description: "{{ doc('sortyard_map_x') }}"}
+      - {name: map_y, description: "{{ doc('sortyard_map_y') }}"}
 
   - name: lego_topic_colors
     description: One row per topic and color.
@@ -18,18 +23,15 @@ models:
       - sortyard.unique_key:
           arguments: {columns: [topic_id, color_id]}
     columns:
-      - name: probability
-        description: The color's share of the topic's pieces.
-      - name: relevance
-        description: High for a color that is both frequent in the topic and rare outside it.
-
-  - name: lego_set_topics
-    description: One row per set and topic that makes up at least 1% of it.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [set_id, topic_id]}
-      - sortyard.shares_sum_to_one:
-          arguments: {key: set_id, share: topic_share}
+      - {name: probability, description: The color's share of the topic's pieces.}
+      - {name: relevance, description: High for a color that is both frequent in the topic and rare outside it.}
+      - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
+      - {name: color_id, description: "{{ doc('color_id') }}"}
+      - {name: color_name, description: "{{ doc('color_name') }}"}
+      - {name: color_hex, description: "{{ doc('color_hex') }}"}
+      - {name: overall_probability, description: "{{ doc('sortyard_overall_probability') }}"}
+      - {name: probability_rank, description: "{{ doc('sortyard_probability_rank') }}"}
+      - {name: relevance_rank, description: "{{ doc('sortyard_relevance_rank') }}"}
 
   - name: lego_set_assignments
     description: One row per set, with its main topic and its k-means cluster.
@@ -39,14 +41,25 @@ models:
       - sortyard.every_key_accounted_for:
           arguments: {key: set_id, input: ref('stg_lego__sets'), input_key: set_id}
     columns:
-      - name: status
-        description: ok, or why the set has no topic.
+      - {name: status, description: "ok, or why the set has no topic."}
+      - {name: set_id, description: "{{ doc('set_id') }}"}
+      - {name: set_name, description: "{{ doc('set_name') }}"}
+      - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
+      - {name: topic_name, description: "{{ doc('sortyard_topic_name') }}"}
+      - {name: topic_share, description: "{{ doc('sortyard_topic_share') }}"}
+      - {name: cluster_id, description: "{{ doc('sortyard_cluster_id') }}"}
+      - {name: cluster_name, description: "{{ doc('sortyard_cluster_name') }}"}
 
   - name: lego_clusters
     description: One row per k-means cluster of the sets' TF-IDF rows.
     data_tests:
       - sortyard.unique_key:
           arguments: {columns: [cluster_id]}
+    columns:
+      - {name: cluster_id, description: "{{ doc('sortyard_cluster_id') }}"}
+      - {name: cluster_name, description: "{{ doc('sortyard_cluster_name') }}"}
+      - {name: member_count, description: "{{ doc('sortyard_member_count') }}"}
+      - {name: within_sse, description: "{{ doc('sortyard_within_sse') }}"}
 
   - name: lego_cluster_scores
     description: One row per method, k, theme level and measure of agreement with LEGO's own themes.
@@ -54,7 +67,8 @@ models:
       - sortyard.unique_key:
           arguments: {columns: [method, k, theme_level, metric]}
     columns:
-      - name: method
-        description: lda, by each set's main topic, or kmeans.
-      - name: theme_level
-        description: parent, one level above the set's theme, or root.
+      - {name: method, description: "lda, by each set's main topic, or kmeans."}
+      - {name: theme_level, description: "parent, one level above the set's theme, or root."}
+      - {name: k, description: "{{ doc('sortyard_k') }}"}
+      - {name: metric, description: "{{ doc('sortyard_metric') }}"}
+      - {name: value, description: "{{ doc('sortyard_value') }}"}

@@ -11,7 +11,9 @@ with color_probabilities as (
 
 ranked as (
     {{ sortyard.rank_terms(
-        'color_probabilities', 'color_id', **sortyard.relevance_settings(ref('lego_topic_settings'))
+        'color_probabilities',
+        'color_id',
+        sortyard.settings(ref('lego_topic_fit')).get('relevance_lambda')
     ) }}
 )
 

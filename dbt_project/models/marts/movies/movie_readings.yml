@@ -4,6 +4,12 @@ models:
     config:
       materialized: view
       persist_docs: {relation: true, columns: false}
+      # Its columns are known only once it is built.
+      post_hook: |
+        {% for column in (adapter.get_columns_in_relation(this) if execute else []) %}
+        comment on column {{ this }}.{{ sortyard.identifier(column.name) }}
+        is '{{ "The film." if loop.first else "1 if the film has this genre, or else 0." }}';
+        {% endfor %}
 
   - name: similar_movies
     description: Takes a movie_id, and gives the ten films whose plots' topics are most alike.

@@ -56,12 +56,6 @@
 {%- endmacro %}
 
 
-{# The argument `outcome`, from a settings model. #}
-{% macro outcome_settings(relation) -%}
-    {{ return(sortyard._pick(sortyard.settings(relation), ['outcome'])) }}
-{%- endmacro %}
-
-
 {% macro _with_outcomes(table, assignments, outcome, key) -%}
     select assigned.cluster_id, assigned.cluster_name, given.outcome
     from (select * from {{ assignments }}) as assigned

@@ -23,13 +23,6 @@
 {%- endmacro %}
 
 
-{# A settings model's values by name. Empty while dbt parses, and before the model is built. #}
-{% macro settings(relation) -%}
-    {% set table = sortyard._existing(relation) %}
-    {{ return((sortyard._read_json('select settings from ' ~ table) if table else none) or {}) }}
-{%- endmacro %}
-
-
 {% macro _fit_settings(fit) -%}
     {% set table = sortyard._existing(fit) %}
     {{ return((sortyard._read_json('select settings from ' ~ table ~ ' order by fit_id desc limit 1') if table else none) or {}) }}
@@ -43,32 +36,6 @@
 {%- endmacro %}
 
 
-{# The arguments of `document_terms`, from a settings model. #}
-{% macro term_settings(relation) -%}
-    {{ return(sortyard._pick(sortyard.settings(relation), ['input', 'phrases'])) }}
-{%- endmacro %}
-
-
-{# The arguments of `vocabulary`, from a settings model. #}
-{% macro vocabulary_settings(relation) -%}
-    {% set values = sortyard.settings(relation) %}
-    {% set picked = sortyard._pick(values, ['min_df', 'max_df', 'max_features', 'stop_words', 'keep_numbers', 'phrases']) %}
-    {% if values.get('language') %}
-        {% do picked.update({
-            'stop_lists': '(select unnest(stop_words, recursive := true) from ' ~ relation ~ ')',
-            'detect_languages': values.language == 'auto',
-        }) %}
-    {% endif %}
-    {{ return(picked) }}
-{%- endmacro %}
-
-
-{# `ticket_topic_fit` is the model `ticket_topics`. #}
-{% macro _model_name(node_name) -%}
-    {{ return(modules.re.sub('_(fit|drift)$', '', node_name) ~ 's') }}
-{%- endmacro %}
-
-
 {# The names that users gave to a fit's topics or clusters, as a subquery with `id, name`. #}
 {% macro _given_names(fit) -%}
     {%- set names = sortyard._existing({'database': target.database, 'schema': 'raw', 'identifier': 'sortyard_names'}) -%}
@@ -76,7 +43,7 @@
         (
             select cast(id as integer) as id, cast(name as varchar) as name
             from {{ names }}
-            where lower(trim(cast(model as varchar))) = {{ sortyard.literal(sortyard._model_name(fit.identifier) | lower) }}
+            where lower(trim(cast(model as varchar))) = {{ sortyard.literal(sortyard._declared(fit).get('model_name')) }}
         )
     {%- else -%}
         (select 0 as id, '' as name where false)

@@ -7,10 +7,10 @@
         target_schema varchar, model_name varchar, fit_table varchar, step varchar, query varchar
     );
     delete from sortyard_meta.scoring_queries where target_schema = {{ sortyard.literal(target.schema) }};
-    {%- for fit in fits %}
-    {%- for step, query in sortyard._scoring_queries(fit).items() %}
+    {%- for declared, fit in fits %}
+    {%- for step, query in sortyard._scoring_queries(declared.kind, fit).items() %}
     insert into sortyard_meta.scoring_queries values (
-        {%- for value in [target.schema, sortyard._model_name(fit.identifier), sortyard.portable(fit), step, query] %}
+        {%- for value in [target.schema, declared.model_name, sortyard.portable(fit), step, query] %}
         {{ sortyard.literal(value) }}{{ ',' if not loop.last }}
         {%- endfor %}
     );
@@ -19,12 +19,12 @@
 {%- endmacro %}
 
 
-{% macro _scoring_queries(fit) -%}
+{% macro _scoring_queries(kind, fit) -%}
     {% set settings = sortyard._fit_settings(fit) %}
     {% set counts = sortyard.document_terms('given', slices=1, **sortyard._pick(settings, ['input', 'phrases'])) %}
     {% if 'features' in settings %}
         {{ return({'assignments': sortyard.cluster_assignments('given', fit)}) }}
-    {% elif fit.identifier.endswith('_topic_fit') and settings %}
+    {% elif kind == 'topics' and settings %}
         {{ return({
             'counts': counts,
             'assignments': sortyard.topic_assignments('scored', 'topics'),

@@ -16,12 +16,6 @@
 {%- endmacro %}
 
 
-{# One row with `k`, through which `k: auto` reaches a fit. Without `sweep`, the fit needs none. #}
-{% macro recommended_k(sweep=none) -%}
-    select max(recommended_k) as k from {{ sortyard._latest_sweep(sweep) }}
-{%- endmacro %}
-
-
 {# A row per k, fold and metric. #}
 {% macro selection(sweep) -%}
     select k, fold, metric, value, k = recommended_k as is_recommended

@@ -18,7 +18,7 @@
 
 {% test has_rows(model) %}
     select 'It has no rows.' as problem
-    where not exists (select 1 from {{ model }})
+    where not exists (select 1 from {{ model }}){{ ' and false' if flags.EMPTY }}
 {% endtest %}
 
 

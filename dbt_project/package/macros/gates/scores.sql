@@ -36,14 +36,6 @@
 {% endtest %}
 
 
-{# On a drift model. Rows that changed are no drift in themselves. #}
-{% test drift_at_most(model, maximum) %}
-    select concat('The drift in ', metric, ' is ', round(value, 3), ', above the limit of {{ maximum }}. Refit with `sortyard refresh --refit`.') as problem
-    from {{ model }}
-    where metric <> 'changed_share' and value > {{ maximum }}
-{% endtest %}
-
-
 {% macro _gated_scores(fit, metric, split) -%}
     scores as (
         select fit_id, fit_id = max(fit_id) over () as is_latest, reason, settings, is_accepted, scores

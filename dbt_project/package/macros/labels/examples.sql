@@ -62,9 +62,3 @@
         end as split
     from spelled
 {%- endmacro %}
-
-
-{# The arguments of `label_examples`, from a settings model. #}
-{% macro split_settings(relation) -%}
-    {{ return(sortyard._pick(sortyard.settings(relation), ['devtest_share', 'test_share'])) }}
-{%- endmacro %}

@@ -78,3 +78,12 @@
     group by language
     having count(*) * 20 >= (select count(*) from voters)
 {%- endmacro %}
+
+
+{# A subquery with `language, term`. `lists` has each language's words, separated by spaces. #}
+{% macro _stop_lists(languages, lists) -%}
+    (
+        select language, unnest(string_split(words, ' ')) as term
+        from (values {% for code in languages %}('{{ code }}', {{ sortyard.literal(lists[code]) }}){{ ', ' if not loop.last }}{% endfor %}) as lists (language, words)
+    )
+{%- endmacro %}

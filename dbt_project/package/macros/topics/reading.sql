@@ -30,12 +30,6 @@
 {%- endmacro %}
 
 
-{# The argument of `typical_documents`, from a settings model. #}
-{% macro input_settings(relation) -%}
-    {{ return(sortyard._pick(sortyard.settings(relation), ['input'])) }}
-{%- endmacro %}
-
-
 {% macro _excerpt(text) -%}
     regexp_replace(
         trim(regexp_replace(left(cast({{ text }} as varchar), 1000), '\s+', ' ', 'g')), '^(.{100,140}) .{20,}|^(.{160}).+', '\1\2…'

@@ -35,16 +35,21 @@
 
 
 {#
-    Adds relevance and ranks to `topic_id, probability, overall_probability` and the column `term`.
-    Relevance (Sievert and Shirley 2014) is
-    lambda * ln p(term | topic) + (1 - lambda) * ln(p(term | topic) / p(term)).
+    An expression: lambda * ln p(term | topic) + (1 - lambda) * ln(p(term | topic) / p(term)), by
+    Sievert and Shirley (2014). The report's slider uses it too.
 #}
+{% macro relevance(weight, probability='probability', overall='overall_probability') -%}
+    ln({{ probability }}) - (1 - {{ weight }}) * ln({{ overall }})
+{%- endmacro %}
+
+
+{# Adds relevance and ranks to `topic_id, probability, overall_probability` and the column `term`. #}
 {% macro rank_terms(probabilities, term, relevance_lambda=0.6) -%}
     select
         topic_id,
         {{ term }},
         probability,
-        ln(probability) - (1 - {{ relevance_lambda }}) * ln(overall_probability) as relevance,
+        {{ sortyard.relevance(relevance_lambda) }} as relevance,
         overall_probability,
         {%- for measure in ['probability', 'relevance'] %}
         cast(row_number() over (partition by topic_id order by {{ measure }} desc, {{ term }}) as integer)
@@ -52,10 +57,4 @@
         {%- endfor %}
     from {{ probabilities }}
     order by topic_id, relevance_rank
-{%- endmacro %}
-
-
-{# The arguments of `topic_terms`, from a settings model. #}
-{% macro relevance_settings(relation) -%}
-    {{ return(sortyard._pick(sortyard.settings(relation), ['relevance_lambda'])) }}
 {%- endmacro %}

@@ -19,9 +19,9 @@ from sortyard_models.labels.linear.model import sigmoid
 from sortyard_models.labels.neural import blobs
 from sortyard_models.labels.neural.encoder_files import encoder_digest, encoder_folder
 from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
-from sortyard_models.threads import thread_count
 
 ALGORITHM_VERSION = 1
 

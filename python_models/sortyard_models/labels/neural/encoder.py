@@ -9,7 +9,7 @@ import transformers
 from numpy.typing import NDArray
 
 from sortyard_models.errors import ModelError
-from sortyard_models.threads import thread_count
+from sortyard_models.resources import thread_count
 
 PADDING = -1
 BATCH_ROWS = 16

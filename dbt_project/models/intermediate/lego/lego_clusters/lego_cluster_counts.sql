@@ -1,1 +1,0 @@
-{{ sortyard.document_terms(ref('lego_cluster_input'), input='baskets') }}

@@ -1,1 +1,0 @@
-{{ sortyard.recommended_k(ref('movie_topic_sweep')) }}

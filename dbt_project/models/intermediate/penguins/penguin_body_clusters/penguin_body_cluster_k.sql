@@ -1,1 +1,0 @@
-{{ sortyard.recommended_k(ref('penguin_body_cluster_sweep')) }}

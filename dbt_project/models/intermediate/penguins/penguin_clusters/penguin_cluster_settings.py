@@ -1,7 +1,0 @@
-"""Checks the settings, and fills in their defaults."""
-
-from sortyard_models import dbt_bridge
-
-
-def model(dbt, session):
-    return dbt_bridge.cluster_settings(session, dbt.config.get("meta"))

@@ -1,1 +1,0 @@
-{{ sortyard.selection(ref('lego_cluster_sweep')) }}

@@ -1,1 +1,0 @@
-{{ sortyard.document_topics(ref('lego_topic_mixtures'), ref('lego_topics'), key='set_id') }}

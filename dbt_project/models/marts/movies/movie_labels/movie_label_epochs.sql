@@ -1,1 +1,0 @@
-{{ sortyard.label_epochs(ref('movie_label_fit')) }}

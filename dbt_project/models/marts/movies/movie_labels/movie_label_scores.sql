@@ -1,1 +1,0 @@
-{{ sortyard.label_scores(ref('movie_label_fit')) }}

@@ -1,1 +1,0 @@
-{{ sortyard.label_terms(ref('movie_label_fit')) }}

@@ -1,1 +1,0 @@
-{{ sortyard.scores_by_label(ref('movie_label_fit')) }}

@@ -1,3 +1,0 @@
-{{ sortyard.document_topics(
-    ref('movie_topic_mixtures'), ref('movie_topics'), key='movie_id'
-) }}

@@ -1,3 +1,0 @@
-{{ sortyard.topic_assignments(
-    ref('movie_topic_mixtures'), ref('movie_topics'), key='movie_id'
-) }}

@@ -1,1 +1,0 @@
-{{ sortyard.selection(ref('movie_topic_sweep')) }}

@@ -1,3 +1,0 @@
-{{ sortyard.topic_terms(
-    ref('movie_topic_fit'), **sortyard.relevance_settings(ref('movie_topic_settings'))
-) }}

@@ -1,1 +1,0 @@
-{{ sortyard.centroids(ref('penguin_body_cluster_fit')) }}

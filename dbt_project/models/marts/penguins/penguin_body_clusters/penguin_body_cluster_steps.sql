@@ -1,1 +1,0 @@
-{{ sortyard.cluster_steps(ref('penguin_body_cluster_fit')) }}

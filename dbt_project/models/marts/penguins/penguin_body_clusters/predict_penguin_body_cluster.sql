@@ -1,1 +1,0 @@
-{{ sortyard.predict_cluster(ref('penguin_body_cluster_fit')) }}

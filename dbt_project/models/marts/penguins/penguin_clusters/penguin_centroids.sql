@@ -1,1 +1,0 @@
-{{ sortyard.centroids(ref('penguin_cluster_fit')) }}

@@ -1,3 +1,0 @@
-{{ sortyard.cluster_sample(
-    ref('penguin_cluster_fit'), ref('penguin_assignments'), key='penguin_id'
-) }}

@@ -1,7 +1,0 @@
-{{ sortyard.cluster_scores(
-    ref('penguin_cluster_fit'),
-    ref('penguin_cluster_input'),
-    ref('penguin_assignments'),
-    key='penguin_id',
-    **sortyard.outcome_settings(ref('penguin_cluster_settings'))
-) }}

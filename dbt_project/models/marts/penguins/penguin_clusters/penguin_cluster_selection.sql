@@ -1,1 +1,0 @@
-{{ sortyard.selection(ref('penguin_cluster_sweep')) }}

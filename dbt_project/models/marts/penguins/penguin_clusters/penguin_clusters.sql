@@ -1,3 +1,0 @@
-{{ sortyard.clusters(
-    ref('penguin_cluster_fit'), ref('penguin_assignments')
-) }}

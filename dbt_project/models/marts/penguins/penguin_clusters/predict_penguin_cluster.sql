@@ -1,1 +1,0 @@
-{{ sortyard.predict_cluster(ref('penguin_cluster_fit')) }}

@@ -1,0 +1,44 @@
+{# A declaration's columns, under the names that the steps read. #}
+{% macro _input(relation, id, text=none, term=none, count=none, features=none, outcome=none,
+                labels=none, label_format=none, separator=none, split=none, input='text') -%}
+    {%- set quote = sortyard.identifier -%}
+    {%- set types = sortyard._column_types(relation, id + (text or []) + (features or []) + [term, count, outcome, labels, split] | select | list) -%}
+    select
+        {{ quote(id[0]) if id | length == 1 else sortyard.composite_key(id) }} as {{ 'row_id' if features else 'document_id' }},
+        {%- if features %}
+        {#- Every column comes along, for `augment_clusters`. #}
+        columns(lambda name: lower(name) <> 'row_id')
+        {%- elif term %}
+        {{ quote(term) }} as term,
+        {{ quote(count) if count else 1 }} as term_count
+        {%- elif text | length == 1 %}
+        {{ quote(text[0]) }} as text
+        {%- else %}
+        {{ 'list_concat(' if input == 'tokens' else "concat_ws(' ', " }}
+        {%- for name in text %}{{ quote(name) }}{{ ', ' if not loop.last }}{% endfor %}) as text
+        {%- endif %}
+        {%- if labels %},
+        {%- set type = types.get(labels | lower, '') %}
+        {%- set by_type = 'list' if type.endswith(']') else 'json' if type.startswith(('MAP', 'STRUCT', 'JSON')) else 'text' %}
+        {{ sortyard.parse_labels(quote(labels), label_format or by_type, separator) }} as labels,
+        {{ quote(split) if split else 'cast(null as varchar)' }} as split
+        {%- endif %}
+    from {{ relation }}
+{%- endmacro %}
+
+
+{# By name in lower case. A source that lacks one of `needed` stops the build with its own message. #}
+{% macro _column_types(relation, needed) -%}
+    {% set types = {} %}
+    {% if execute and flags.WHICH in ['run', 'build', 'retry'] and not relation.is_cte %}
+        {% set columns = run_query('describe ' ~ relation.render()).rows %}
+        {% for column in columns %}{% do types.update({column[0] | lower: column[1]}) %}{% endfor %}
+        {% for name in needed if name | lower not in types %}
+            {{ exceptions.raise_compiler_error(
+                sortyard._declared(this).place ~ ': ' ~ relation.identifier ~ ' has no column `' ~ name
+                ~ '`. It has: ' ~ columns | map(attribute=0) | join(', ') ~ '.'
+            ) }}
+        {% endfor %}
+    {% endif %}
+    {{ return(types) }}
+{%- endmacro %}

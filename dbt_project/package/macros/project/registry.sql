@@ -1,0 +1,73 @@
+{#
+    Records in the warehouse which models it holds and which tables are theirs or marts, so that
+    nothing has to be guessed from a name. A model that is no longer declared stays until it is
+    removed, since its fits cannot be made again.
+#}
+{% macro _register_models(models) -%}
+    {%- set quote = sortyard.literal -%}
+    {%- set here = 'target_schema = ' ~ quote(target.schema) -%}
+    {%- set nodes, owners = {}, {} -%}
+    {%- for node in graph.nodes.values() if node.resource_type == 'model' and node.relation_name and node.database == target.database -%}
+        {%- do nodes.update({node.name: node}) -%}
+    {%- endfor %}
+    {{ sortyard._drop_leftovers(models, nodes) }}
+    create table if not exists sortyard_meta.models (
+        target_schema varchar, model_name varchar, name varchar, kind varchar, settings varchar,
+        primary key (target_schema, model_name)
+    );
+    create table if not exists sortyard_meta.nodes (
+        target_schema varchar, model_name varchar, role varchar, table_schema varchar, table_name varchar,
+        is_mart boolean, is_macro boolean
+    );
+    {%- for declared in models %}
+    {%- for role, name in declared.nodes.items() if role in declared.generated %}{% do owners.update({name: [declared.model_name, role]}) %}{% endfor %}
+    insert or replace into sortyard_meta.models values (
+        {%- for value in [target.schema, declared.model_name, declared.name, declared.kind, tojson(declared.settings)] %}
+        {{ quote(value) }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    );
+    delete from sortyard_meta.nodes where {{ here }} and model_name = {{ quote(declared.model_name) }};
+    {%- endfor %}
+    delete from sortyard_meta.nodes where {{ here }} and model_name is null;
+    {%- for name, node in nodes.items() %}
+    {{ 'insert into sortyard_meta.nodes values' if loop.first }} (
+        {{ quote(target.schema) }},
+        {% for value in owners.get(name, [none, none]) %}{{ quote(value) if value else 'null' }}, {% endfor %}
+        {{ quote(node.schema) }}, {{ quote(node.alias) }},
+        {{ sortyard._is_mart(node) }}, {{ node.config.materialized == 'stored_macro' }}
+    ){{ ';' if loop.last else ',' }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# By its declared schema, folder and name, since a project may put every model in one schema. #}
+{% macro _is_mart(node) -%}
+    {% set places = [node.config.schema or ''] + node.fqn[1:-1] %}
+    {{ return(not (
+        modules.re.search('(staging|intermediate)( |$)', places | join(' '))
+        or ('sortyard' not in node.tags and node.name.startswith(('stg_', 'int_')))
+    )) }}
+{%- endmacro %}
+
+
+{# Drops what a declaration used to generate, such as the sweep of a model whose k is now fixed. #}
+{% macro _drop_leftovers(models, nodes) -%}
+    {%- set query -%}
+        select to_json(list([model_name, table_schema, table_name, if(is_macro, 'macro', '')])) from sortyard_meta.nodes
+        where target_schema = {{ sortyard.literal(target.schema) }} and model_name is not null and role <> 'fit'
+    {%- endset -%}
+    {%- set known = (sortyard._read_json(query) if sortyard._meta_table('nodes') else none) or [] -%}
+    {%- for declared in models -%}
+        {%- set tables = known | selectattr(0, 'eq', declared.model_name) | list -%}
+        {#- Format 1 kept no record, and had these steps beside each fit. -#}
+        {%- for step in ['settings', 'k', 'drift', 'sweep'] if not known -%}
+            {%- do tables.append(['', nodes[declared.nodes.fit].schema, declared.nodes.fit[:-3] ~ step, '']) -%}
+        {%- endfor -%}
+        {%- for _, schema, name, is_macro in tables if nodes.get(name, {}).get('schema') != schema -%}
+            {%- set table = adapter.get_relation(target.database, schema, name) -%}
+            {%- if table or is_macro %}
+            drop {{ is_macro or table.type }} if exists {{ sortyard.identifier(schema) }}.{{ sortyard.identifier(name) }};
+            {%- endif -%}
+        {%- endfor -%}
+    {%- endfor -%}
+{%- endmacro %}

@@ -1,0 +1,97 @@
+# The dbt nodes of a classifier.
+input:
+  step: NAME_label_input
+  description: One row per document. Null labels mean that it is not trained on.
+  view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
+
+examples:
+  step: NAME_label_examples
+  description: One row per document, with the split that the next fit would give it.
+  view: "{{ sortyard.label_examples(ref(<< input >>), << arguments('devtest_share', 'test_share') >>) }}"
+
+counts:
+  step: NAME_label_counts
+  description: One row per document and term, before the vocabulary is pruned.
+  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
+
+vocabulary:
+  step: NAME_label_vocabulary
+  when: engine in ('linear', 'network')
+  description: One row per term of the training split that the next fit would keep.
+  sql: |
+    {{ sortyard.vocabulary(
+        ref(<< counts >>), documents=ref(<< examples >>), split='train', << arguments(*vocabulary_settings) >>
+    ) }}
+
+fit:
+  step: NAME_label_fit
+  description: One row per fit ever made. The last two keep their parameters.
+  appends: |
+    learner = dbt_bridge.label_learner(
+        SETTINGS, dbt.ref(<< examples >>), dbt.ref(<< counts >>),
+        <% if vocabulary %>dbt.ref(<< vocabulary >>), <% endif %>session=session, node=dbt.this
+    )
+    return dbt_bridge.fit(dbt, session, learner, GATES)
+
+probabilities:
+  step: NAME_label_probabilities
+  description: One row per document and likely label, or one with its status.
+  python: |
+    return dbt_bridge.label_probabilities(
+        dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), session=session, node=dbt.this
+    )
+
+label_assignments:
+  mart: NAME_label_assignments
+  description: One row per document.
+  sql: "{{ sortyard.label_assignments(ref(<< probabilities >>), ref(<< fit >>), << key >>) }}"
+  columns: [KEY, split, predicted_labels, status]
+
+label_predictions:
+  mart: NAME_label_predictions
+  description: One row per document and label that is predicted, or among its five likeliest.
+  sql: "{{ sortyard.label_predictions(ref(<< probabilities >>), ref(<< fit >>), ref(<< examples >>), << key >>) }}"
+  columns: [KEY, label, probability: The chance that the document has the label., is_predicted, is_actual, split]
+
+label_scores:
+  mart: NAME_label_scores
+  description: One row per split and metric, as measured at the fit.
+  sql: "{{ sortyard.label_scores(ref(<< fit >>)) }}"
+  columns: [split, metric, value, baseline_value: The same metric for always predicting the commonest labels.]
+
+scores_by_label:
+  mart: NAME_scores_by_label
+  description: One row per split and label, as measured at the fit.
+  sql: "{{ sortyard.scores_by_label(ref(<< fit >>)) }}"
+  columns: [split, label, document_count: Documents that have the label., predicted_count, precision,
+    recall, f1, hamming_loss, brier]
+
+label_terms:
+  mart: NAME_label_terms
+  description: Up to twenty rows per label, for the terms that speak most for it.
+  sql: "{{ sortyard.label_terms(ref(<< fit >>)) }}"
+  columns: [label, term, weight: What one unit of the term's TF-IDF adds to the label's log-odds.,
+    term_rank: 1 for the label's highest weight.]
+
+label_epochs:
+  mart: NAME_label_epochs
+  description: One row per epoch, split and metric of a network's training.
+  sql: "{{ sortyard.label_epochs(ref(<< fit >>)) }}"
+  columns: [epoch, split, metric, value, is_chosen]
+
+label_showcase:
+  mart: NAME_label_showcase
+  description: One row per example from the test split, five exactly right and five wholly wrong.
+  sql: "{{ sortyard.label_showcase(ref(<< label_predictions >>), ref(<< examples >>), << key >>) }}"
+  columns: [KEY, is_right: Whether the predicted labels are its own., predicted_labels,
+    actual_labels: The labels that it has., excerpt]
+
+predict_labels:
+  mart: predict_NAME_labels
+  description: Takes a text, and gives its likely labels.
+  macro: "{{ sortyard.predict_labels(ref(<< fit >>)) }}"
+
+explain_label:
+  mart: explain_NAME_label
+  description: Takes a text and a label, and gives each term's contribution.
+  macro: "{{ sortyard.explain_label(ref(<< fit >>)) }}"

@@ -1,0 +1,114 @@
+# The dbt nodes of a topic model. README.md explains this file.
+input:
+  step: NAME_topic_input
+  description: The rows to model, under the column names that the steps read.
+  view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
+
+counts:
+  step: NAME_topic_counts
+  description: One row per document and term, before the vocabulary is pruned.
+  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
+
+vocabulary:
+  step: NAME_topic_vocabulary
+  description: One row per term that the next fit would keep.
+  sql: "{{ sortyard.vocabulary(ref(<< counts >>), << arguments(*vocabulary_settings) >>) }}"
+
+sweep:
+  step: NAME_topic_sweep
+  when: has_sweep
+  description: One row per comparison of values of k.
+  appends: |
+    learner = dbt_bridge.topic_learner(
+        SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>)
+    )
+    return dbt_bridge.sweep(dbt, session, dbt_bridge.topic_sweep(learner))
+
+fit:
+  step: NAME_topic_fit
+  description: One row per fit ever made. The last two keep their parameters.
+  appends: |
+    learner = dbt_bridge.topic_learner(
+        SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
+        <% if k == 'auto' %>dbt.ref(<< sweep >>)<% endif %>
+    )
+    return dbt_bridge.fit(dbt, session, learner, GATES)
+
+mixtures:
+  step: NAME_topic_mixtures
+  description: One row per document and topic in it, or one with its status.
+  python: |
+    return dbt_bridge.topic_mixtures(dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>))
+
+topics:
+  mart: NAME_topics
+  description: One row per topic.
+  sql: "{{ sortyard.topics(ref(<< fit >>), ref(<< topic_terms >>), ref(<< mixtures >>)) }}"
+  columns: [topic_id, topic_name, top_terms, document_count: Documents whose main topic this is.,
+    corpus_share, coherence, npmi, exclusivity, map_x, map_y]
+
+topic_terms:
+  mart: NAME_topic_terms
+  description: One row per topic and term.
+  sql: "{{ sortyard.topic_terms(ref(<< fit >>), << relevance_lambda >>) }}"
+  columns: [topic_id, term, probability, relevance, overall_probability, probability_rank, relevance_rank]
+
+document_topics:
+  mart: NAME_document_topics
+  description: One row per document and topic that makes up at least 1% of it.
+  sql: "{{ sortyard.document_topics(ref(<< mixtures >>), ref(<< topics >>), << key >>) }}"
+  columns: [KEY, topic_id, topic_name, topic_share]
+
+topic_assignments:
+  mart: NAME_topic_assignments
+  description: One row per document, with its main topic.
+  sql: "{{ sortyard.topic_assignments(ref(<< mixtures >>), ref(<< topics >>), << key >>) }}"
+  columns: [KEY, topic_id, topic_name, topic_share, status]
+
+typical_documents:
+  mart: NAME_typical_documents
+  description: Up to ten rows per topic, for the documents of which it makes up most.
+  sql: "{{ sortyard.typical_documents(ref(<< mixtures >>), ref(<< input >>), << arguments('input', 'key') >>) }}"
+  columns: [topic_id, document_rank, KEY, topic_share, excerpt]
+
+topic_histogram:
+  mart: NAME_topic_histogram
+  description: One row per topic and tenth of topic share.
+  sql: "{{ sortyard.topic_histogram(ref(<< mixtures >>), ref(<< fit >>)) }}"
+  columns: [topic_id, share_from: The bin's lower end., share_to: The bin's upper end.,
+    document_count: Documents in which the topic's share falls in this bin.]
+
+topic_selection:
+  mart: NAME_topic_selection
+  description: One row per k, fold and metric of the sweep.
+  sql: "{{ sortyard.selection(<< sweep_or_none >>) }}"
+  columns: [k, fold, metric, value, is_recommended]
+
+topic_terms_by_k:
+  mart: NAME_topic_terms_by_k
+  description: Up to twenty rows per k of the sweep and topic, for its likeliest terms.
+  sql: "{{ sortyard.topic_terms_by_k(<< sweep_or_none >>, ref(<< fit >>), ref(<< topic_terms >>)) }}"
+  columns: [k, topic_id: "At the model's own k, its id. At any other, its rank by size.", term, probability]
+
+topic_map:
+  mart: NAME_topic_map
+  description: One row per pair of topics, at two values of k, that share a document.
+  sql: "{{ sortyard.topic_map(<< sweep_or_none >>, ref(<< fit >>), ref(<< mixtures >>)) }}"
+  columns: [from_k, from_topic_id, to_k, to_topic_id, document_count: Documents that the two share.,
+    document_share: The share of the first topic's documents that go to the second.,
+    is_successor: Whether the second takes the most of them.]
+
+topic_map_documents:
+  mart: NAME_topic_map_documents
+  description: Up to ten rows per topic and other k, for its top documents.
+  sql: |
+    {{ sortyard.topic_map_documents(
+        << sweep_or_none >>, ref(<< fit >>), ref(<< mixtures >>), ref(<< topic_map >>), << key >>
+    ) }}
+  columns: [from_k, from_topic_id, to_k, KEY, document_rank, to_topic_id,
+    stays: Whether the document goes to the topic's successor.]
+
+similar_documents:
+  mart: NAME_similar_documents
+  description: Takes a key, and gives the ten documents whose topics are most alike.
+  macro: "{{ sortyard.similar_documents(ref(<< document_topics >>), << key >>) }}"

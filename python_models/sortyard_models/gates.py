@@ -1,0 +1,19 @@
+"""The limits that a model must keep to be published. Null turns one off."""
+
+from pydantic import FiniteFloat
+
+from sortyard_models.settings import Checked
+
+
+class Gates(Checked):
+    min_rows: int | None = 1
+    min_score: FiniteFloat | None = 0
+    max_regression: FiniteFloat | None = 0.1
+    max_drift: FiniteFloat | None = 0.25
+
+    def passes(self, gate: str, value: float) -> bool:
+        """The package's test `gates` makes the same comparison, with the limits of its own run."""
+        limit = getattr(self, gate)
+        return bool(
+            limit is None or (value >= limit if gate.startswith("min_") else value <= limit)
+        )

@@ -1,0 +1,1 @@
+"""Generates dbt nodes from declarations, and runs dbt."""

@@ -1,0 +1,123 @@
+"""Turns the options of `sortyard add` into an entry of `sortyard.yml`."""
+
+from typing import Any
+
+from sortyard.dbt.generator import plan
+from sortyard.declarations.document import Document
+from sortyard.declarations.models import check_name
+from sortyard.declarations.source_tables import SourceTable, remembered_variables
+from sortyard.errors import CommandError
+from sortyard.store.workspace import Workspace
+from sortyard_models.stop_words import language_code
+
+Entry = dict[str, Any]
+
+_SEPARATORS = "|;,"
+
+
+def declare(workspace: Workspace, kind: str, name: str, entry: Entry) -> None:
+    check_name(name)
+    document = Document.read(workspace.root)
+    if name in document.section(kind):
+        raise document.mistake(f"{name}_{kind} exists already. Choose another NAME.", kind, name)
+    document.put(kind, name, {key: value for key, value in entry.items() if value is not None})
+    plan(workspace.project, document, remembered_variables(workspace))
+    document.save()
+
+
+def topics(
+    table: SourceTable,
+    key: str | None,
+    texts: list[str],
+    term: str | None,
+    count: str | None,
+    k: int | None,
+    language: str | None,
+) -> Entry:
+    if bool(texts) == bool(term) or (count and not term):
+        raise CommandError("Give either --text for prose, or --term and maybe --count for baskets.")
+    entry = _start(table, key)
+    if term:
+        entry |= {"term": table.column(term), "count": count and table.column(count)}
+    else:
+        entry |= _text(table, texts)
+    return entry | {"k": k or "auto", "language": _language(language)}
+
+
+def clusters(
+    table: SourceTable, key: str | None, features: str, k: int | None, outcome: str | None
+) -> Entry:
+    return _start(table, key) | {
+        "features": table.columns(features),
+        "outcome": outcome and table.column(outcome),
+        "k": k or "auto",
+    }
+
+
+def labels(
+    table: SourceTable,
+    key: str | None,
+    texts: list[str],
+    labels: str,
+    separator: str | None,
+    split: str | None,
+    language: str | None,
+) -> Entry:
+    if not texts:
+        raise CommandError("Name the column to read with --text.")
+    entry = _start(table, key) | _text(table, texts)
+    entry |= _labels(table, table.column(labels), separator)
+    return entry | {"split": split and table.column(split), "language": _language(language)}
+
+
+def one_or_more(names: list[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else names
+
+
+def _start(table: SourceTable, key: str | None) -> Entry:
+    if not key:
+        raise CommandError(
+            "Name a stable key with --id, so that results follow their rows through a refresh. "
+            "Several columns can make one, as in --id A,B. If there is none, add a dbt model that "
+            "hashes what identifies a row, as in `md5(concat_ws('|', sender, sent_at)) as id`. "
+            "A row number will do only if rows are never removed or reordered."
+        )
+    return {"from": table.name, "id": one_or_more(table.columns(key))}
+
+
+def _text(table: SourceTable, texts: list[str]) -> Entry:
+    columns = [column for text in texts for column in table.columns(text)]
+    are_lists = {table.types[column].endswith("[]") for column in columns}
+    if len(are_lists) > 1:
+        raise CommandError("--text takes columns of prose or lists of tokens, but not both.")
+    return {"text": one_or_more(columns), "input": "tokens" if are_lists == {True} else None}
+
+
+def _language(language: str | None) -> str | None:
+    if language is None or language.lower() in ("auto", "none"):
+        return language and language.lower()
+    return language_code(language)
+
+
+def _labels(table: SourceTable, column: str, separator: str | None) -> Entry:
+    values = table.samples.get(column, [])
+    if separator:
+        return {"labels": column, "separator": None if separator == "none" else separator}
+    if values and all(map(_is_json, values)):
+        return {"labels": column, "label_format": "json"}
+    _refuse_unsplit(column, values)
+    return {"labels": column}
+
+
+def _is_json(value: str) -> bool:
+    return value.startswith(("[", "{")) or value == "null"
+
+
+def _refuse_unsplit(column: str, values: list[str]) -> None:
+    """`a|b` taken as one label would train a wrong model in silence."""
+    for mark in _SEPARATORS:
+        if example := next((value for value in values if mark in value), None):
+            raise CommandError(
+                f"{column} holds values such as {example[:60]!r}. Add --separator '{mark}' if that "
+                "is several labels, or --separator none if it is one."
+            )

@@ -1,0 +1,1 @@
+"""Scores rows outside the warehouse, with a published model."""

@@ -1,0 +1,93 @@
+"""A published model, taken out of its warehouse to score batches of rows anywhere."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from sortyard.store import database
+from sortyard.store.catalog import Catalog
+from sortyard_models.dbt_bridge import relations
+from sortyard_models.errors import ModelError
+from sortyard_models.stored import StoredFit
+
+
+@dataclass(frozen=True)
+class PublishedModel:
+    """The fit's row, and the SQL that the package's macros made for it. It can be pickled."""
+
+    name: str
+    fit: StoredFit
+    queries: dict[str, str]
+    topics: pa.Table | None
+
+    @staticmethod
+    def read(warehouse: Path | str, name: str, schema: str = "main") -> "PublishedModel":
+        with database.connect(Path(warehouse), read_only=True) as connection:
+            catalog = Catalog(connection, schema)
+            stored = catalog.recorded("scoring_queries")
+            steps = [row for row in stored if row["model_name"] == name]
+            fit = (
+                relations.read_fit(connection.sql(f"from {steps[0]['fit_table']}"))
+                if steps
+                else None
+            )
+            if fit is None:
+                known = ", ".join(sorted({row["model_name"] for row in stored})) or "none"
+                raise ModelError(
+                    f"{warehouse} has no model {name!r} that scores elsewhere. It has: {known}."
+                )
+            topics = None
+            if catalog.models[name]["kind"] == "topics":
+                query = f"select topic_id, topic_name from {catalog.table(name)}"
+                topics = connection.sql(query).to_arrow_table()
+        return PublishedModel(name, fit, {row["step"]: row["query"] for row in steps}, topics)
+
+    @property
+    def key(self) -> str:
+        return "document_id" if "counts" in self.queries else "row_id"
+
+    @property
+    def takes_baskets(self) -> bool:
+        return self.fit.settings.get("input") == "baskets"
+
+    def score(self, rows: pa.Table, output: str = "assignments", *, threads: int = 1) -> pa.Table:
+        """`rows` has the columns of the model's input, and all the rows of each of its keys."""
+        outputs = [step for step in self.queries if step != "counts"]
+        if output not in outputs:
+            raise ModelError(f"{self.name} has no output {output!r}. It has: {', '.join(outputs)}.")
+        with duckdb.connect(config={"threads": threads}) as connection:
+            if "predictions" in self.queries and "labels" not in rows.column_names:
+                rows = rows.append_column("labels", pa.nulls(len(rows), pa.list_(pa.string())))
+            connection.register("given", rows)
+            given = connection.sql("from given")
+            for column in self._needed_columns():
+                relations.find_column(given, column)
+            keys = relations.read_rows(
+                given.project(self.key), self.key, may_repeat=self.takes_baskets
+            ).keys
+            if "counts" in self.queries:
+                counts = connection.sql(self.queries["counts"])
+                connection.register("scored", self._run_kernels(rows, keys, counts))
+                connection.register("fit", self.fit.row)
+            if self.topics is not None:
+                connection.register("topics", self.topics)
+            return connection.sql(self.queries[output]).to_arrow_table()
+
+    def _needed_columns(self) -> list[str]:
+        contents = ["term", "term_count"] if self.takes_baskets else ["text"]
+        return [self.key, *self.fit.settings.get("features", contents)]
+
+    def _run_kernels(
+        self, rows: pa.Table, keys: pa.Array, counts: duckdb.DuckDBPyRelation
+    ) -> pa.Table:
+        corpus = relations.read_corpus(keys, counts)
+        if self.topics is not None:
+            from sortyard_models.topics.scoring import mixtures
+
+            return mixtures(corpus, self.fit)
+        from sortyard_models.labels.engine import Documents
+        from sortyard_models.labels.scoring import predictions
+
+        return predictions(Documents(corpus, lambda: rows.sort_by(self.key)["text"]), self.fit)

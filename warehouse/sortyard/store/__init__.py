@@ -1,0 +1,1 @@
+"""The warehouse file: loading into it, publishing it and exporting from it."""

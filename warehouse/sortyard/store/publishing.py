@@ -1,0 +1,142 @@
+"""Work on a copy, then publish it by one rename. Readers see the old file or the new one, whole."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from sortyard.dbt.generated_folder import write_if_changed
+from sortyard.errors import BUSY, CommandError
+from sortyard.store import database
+from sortyard.store.workspace import Workspace
+from sortyard_loaders.errors import LoadError
+from sortyard_models.errors import ModelError
+
+
+@contextmanager
+def draft(workspace: Workspace) -> Iterator[Path]:
+    """A private copy of the warehouse. It is thrown away unless `publish` is called on it."""
+    with _exclusive(workspace), ExitStack() as stack:
+        # Under the same name, since dbt writes the file's name into views.
+        copy = _fresh_folder(workspace, stack) / workspace.database.name
+        if workspace.database.exists():
+            _copy_and_guard(workspace.database, copy, stack)
+        else:
+            with database.connect(copy, read_only=False) as connection:
+                database.remember(connection, "format_version", database.FORMAT_VERSION)
+        yield copy
+
+
+def publish(workspace: Workspace, copy: Path) -> None:
+    """Replace the warehouse with `copy`, and keep the one that it replaces for `rollback`."""
+    # A file renamed without its write-ahead log would lose committed rows.
+    with database.connect(copy, read_only=False) as connection:
+        connection.execute("checkpoint")
+    with copy.open("r+b") as file:
+        os.fsync(file.fileno())
+    published, outgoing = workspace.database, workspace.versions / "outgoing"
+    if published.exists():
+        shutil.copymode(published, copy)
+        try:
+            outgoing.hardlink_to(published)
+        except OSError:
+            shutil.copy2(published, copy.with_name("partial"))
+            copy.with_name("partial").replace(outgoing)
+    # Only a deleted warehouse can have left one, and it would make the new file unopenable.
+    _log_of(published).unlink(missing_ok=True)
+    copy.replace(published)
+    _keep_outgoing(workspace)
+
+
+def rollback(workspace: Workspace) -> None:
+    """Swap the two versions, so that a second rollback undoes the first and nothing is lost."""
+    previous = workspace.versions / "previous"
+    with draft(workspace) as copy:
+        if not previous.exists():
+            raise CommandError(f"There is no earlier version of {workspace.database}.")
+        shutil.copyfile(previous, copy)
+        publish(workspace, copy)
+
+
+@contextmanager
+def recording_failure(workspace: Workspace, command: str) -> Iterator[None]:
+    """Ends every expected failure in one message, and keeps it for `sortyard status`."""
+    try:
+        yield
+    except (CommandError, LoadError, ModelError, OSError, duckdb.Error) as error:
+        if isinstance(error, CommandError) and error.exit_code == BUSY:
+            raise
+        message = database.first_line(error) if isinstance(error, duckdb.Error) else str(error)
+        failed_at = datetime.now(UTC).replace(tzinfo=None).isoformat(" ", "seconds")
+        failure = {"command": command, "failed_at": failed_at, "message": message}
+        with suppress(OSError):
+            partial = workspace.last_failure.with_suffix(".partial")
+            partial.write_text(json.dumps(failure), "utf-8")
+            partial.replace(workspace.last_failure)
+        raise CommandError(message) from error
+
+
+@contextmanager
+def _exclusive(workspace: Workspace) -> Iterator[None]:
+    workspace.versions.mkdir(parents=True, exist_ok=True)
+    for private in workspace.private, workspace.versions.parents[1]:
+        write_if_changed(private / ".gitignore", "*\n")
+    try:
+        lock = FileLock(workspace.versions / "lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another sortyard command is working on {workspace.database}. Try again when it ends.",
+            BUSY,
+        ) from None
+    with lock:
+        _keep_outgoing(workspace)
+        yield
+
+
+def _keep_outgoing(workspace: Workspace) -> None:
+    """The last step of publishing. After a kill, the next command takes it or undoes the first."""
+    outgoing, published = workspace.versions / "outgoing", workspace.database
+    if not outgoing.exists():
+        return
+    if published.exists() and _state_of(outgoing) == _state_of(published):
+        outgoing.unlink()
+    else:
+        outgoing.replace(workspace.versions / "previous")
+
+
+def _fresh_folder(workspace: Workspace, stack: ExitStack) -> Path:
+    folder = workspace.versions / "draft"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    stack.callback(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _copy_and_guard(published: Path, copy: Path, stack: ExitStack) -> None:
+    """Copy the file, then keep writers out, since what they wrote would vanish at the rename."""
+    database.connect(published, read_only=True).close()
+    if _log_of(published).exists():
+        # A writer died, or left rows in the log. Opening for writing folds them into the file.
+        with database.connect(published, read_only=False) as connection:
+            connection.execute("checkpoint")
+    before = _state_of(published)
+    shutil.copyfile(published, copy)
+    # Taken after the copy, because closing any handle on a file drops this process' locks on it.
+    stack.enter_context(database.connect(published, read_only=True))
+    if _state_of(published) != before or _log_of(published).exists():
+        raise CommandError(f"Another program wrote to {published} just now. Try again.", BUSY)
+
+
+def _state_of(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _log_of(file: Path) -> Path:
+    return file.with_name(file.name + ".wal")

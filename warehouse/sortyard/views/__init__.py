@@ -1,0 +1,1 @@
+"""What users read about a published warehouse."""
