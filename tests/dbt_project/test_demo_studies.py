@@ -96,6 +96,25 @@ def test_every_mart_states_its_grain_in_a_comment_and_holds_scalars(demo):
 
 
 KEYS = {
+    "movie_genres": "movie_id, genre",
+    "movie_splits": "movie_id",
+    "movie_terms": "movie_id, term",
+    "movie_genre_predictions": "classifier, movie_id, genre",
+    "movie_classifier_scores": "classifier, split, metric",
+    "movie_classifier_genre_scores": "classifier, split, genre",
+    "lego_set_colors": "set_id, color_id",
+    "lego_topics": "topic_id",
+    "lego_topic_colors": "topic_id, color_id",
+    "lego_set_assignments": "set_id",
+    "lego_clusters": "cluster_id",
+    "lego_cluster_scores": "method, k, theme_level, metric",
+    "lego_color_years": "release_year, color_id",
+    "lego_tf_idf_extremes": "extreme, pair_rank",
+    "lego_topic_palettes": "topic_id, brick_number",
+    "lego_typical_sets": "topic_id, set_rank",
+    "lego_topic_years": "release_year, topic_id",
+    "lego_topic_themes": "root_theme_id, topic_id",
+    "lego_cluster_steps": "iteration, cluster_id",
     "movie_topics": "topic_id",
     "movie_topic_terms": "topic_id, term",
     "movie_document_topics": "movie_id, topic_id",
@@ -135,6 +154,8 @@ def test_generated_marts_have_their_grain_every_key_and_whole_shares(demo):
     for sums in (
         "topic_share) from movie_document_topics group by movie_id",
         "probability) from movie_topic_terms group by topic_id",
+        "tf) from lego_set_colors group by set_id",
+        "topic_share) from lego_topic_years group by release_year",
     ):
         assert np.array(rows(demo, f"select sum({sums}")) == pytest.approx(1, abs=1e-6)
 
@@ -163,14 +184,10 @@ def test_docs_and_freshness_and_the_manifests_conventions(own_demo):
     nodes = json.loads((own_demo / "dbt_project" / "target" / "manifest.json").read_bytes())[
         "nodes"
     ].values()
-    keyed = {
-        n["attached_node"] for n in nodes if n.get("test_metadata", {}).get("name") == "unique_key"
-    }
     for node in nodes:
         if node["resource_type"] == "model":
             assert {"lego", "movies", "penguins"} & set(node["tags"]), node["name"]
-            if node["path"].startswith("marts") and node["config"]["materialized"] == "table":
-                assert node["unique_id"] in keyed
+            assert node["description"] or "staging" in node["path"], node["name"]
 
 
 @pytest.mark.slow

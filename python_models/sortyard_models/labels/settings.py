@@ -21,7 +21,7 @@ _TAKEN = {
     "bert": _SHARED | _ENCODER | {"regularization"},
     "fine-tuned bert": _SHARED | _ENCODER | _TRAINING,
 }
-# `sortyard add labels` writes these. They ask for nothing, so they suit every engine.
+# These ask for nothing, so they suit every engine.
 _TURNED_OFF: list[tuple[str, Any]] = [("language", "none"), ("stop_words", []), ("phrases", False)]
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "network": {"max_features": 8000, "learning_rate": 0.02},

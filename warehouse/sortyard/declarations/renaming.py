@@ -125,5 +125,8 @@ def _vacate(
     variables = database.recall(connection, "vars", {})
     variables = {moved(name) if name == model else name: value for name, value in variables.items()}
     database.remember(connection, "vars", {name: variables[name] for name in variables if name})
+    applied = database.recall(connection, "applied", {})
+    applied.get("models", {}).pop(model, None)
+    database.remember(connection, "applied", applied)
     names.move_names(connection, workspace.root, model, moved(model))
     return {export.file_name(workspace, n["table_schema"], n["table_name"]) for n in nodes}

@@ -64,11 +64,6 @@ models:
 
   - name: lego_set_colors
     description: One row per set and color in it. A high tf_idf marks a color that sets it apart.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [set_id, color_id]}
-      - sortyard.shares_sum_to_one:
-          arguments: {key: set_id, share: tf}
     columns:
       - {name: tf, description: The color's share of the set's pieces.}
       - {name: idf, description: ln(sets with pieces / sets with this color).}

@@ -1,9 +1,6 @@
 models:
   - name: lego_topics
     description: One row per color theme.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [topic_id]}
     columns:
       - {name: topic_name, description: "From names.csv, or else its three most relevant colors."}
       - {name: color_hex, description: "Its two most relevant colors, blended by their probabilities."}
@@ -19,9 +16,6 @@ models:
 
   - name: lego_topic_colors
     description: One row per topic and color.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [topic_id, color_id]}
     columns:
       - {name: probability, description: The color's share of the topic's pieces.}
       - {name: relevance, description: High for a color that is both frequent in the topic and rare outside it.}
@@ -35,11 +29,6 @@ models:
 
   - name: lego_set_assignments
     description: One row per set, with its main topic and its k-means cluster.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [set_id]}
-      - sortyard.every_key_accounted_for:
-          arguments: {key: set_id, input: ref('stg_lego__sets'), input_key: set_id}
     columns:
       - {name: status, description: "ok, or why the set has no topic."}
       - {name: set_id, description: "{{ doc('set_id') }}"}
@@ -52,9 +41,6 @@ models:
 
   - name: lego_clusters
     description: One row per k-means cluster of the sets' TF-IDF rows.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [cluster_id]}
     columns:
       - {name: cluster_id, description: "{{ doc('sortyard_cluster_id') }}"}
       - {name: cluster_name, description: "{{ doc('sortyard_cluster_name') }}"}
@@ -63,9 +49,6 @@ models:
 
   - name: lego_cluster_scores
     description: One row per method, k, theme level and measure of agreement with LEGO's own themes.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [method, k, theme_level, metric]}
     columns:
       - {name: method, description: "lda, by each set's main topic, or kmeans."}
       - {name: theme_level, description: "parent, one level above the set's theme, or root."}

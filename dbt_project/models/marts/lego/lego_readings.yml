@@ -1,9 +1,6 @@
 models:
   - name: lego_color_years
     description: One row per year and color in that year's sets.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [release_year, color_id], nullable: [release_year]}
     columns:
       - {name: release_year, description: "{{ doc('release_year') }}"}
       - {name: color_id, description: "{{ doc('color_id') }}"}
@@ -14,9 +11,6 @@ models:
 
   - name: lego_tf_idf_extremes
     description: One row per pair of set and color among the 25 of highest, or lowest, TF-IDF.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [extreme, pair_rank]}
     columns:
       - {name: extreme, description: highest or lowest.}
       - {name: pair_rank, description: 1 for the most extreme pair.}
@@ -29,9 +23,6 @@ models:
 
   - name: lego_topic_palettes
     description: One row per topic and brick. Each topic has 100 bricks, a percent of it each.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [topic_id, brick_number]}
     columns:
       - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
       - {name: brick_number, description: From 1 to 100.}
@@ -41,9 +32,6 @@ models:
 
   - name: lego_typical_sets
     description: Up to ten rows per topic, for the sets of which it makes up most.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [topic_id, set_rank]}
     columns:
       - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
       - {name: set_rank, description: 1 for the set of which the topic makes up most.}
@@ -54,11 +42,6 @@ models:
 
   - name: lego_topic_years
     description: One row per year and topic, with its mean share of that year's sets.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [release_year, topic_id], nullable: [release_year]}
-      - sortyard.shares_sum_to_one:
-          arguments: {key: release_year, share: topic_share}
     columns:
       - {name: release_year, description: "{{ doc('release_year') }}"}
       - {name: topic_id, description: "{{ doc('sortyard_topic_id') }}"}
@@ -68,9 +51,6 @@ models:
 
   - name: lego_topic_themes
     description: One row per root theme and topic, with its mean share of that theme's sets.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [root_theme_id, topic_id], nullable: [root_theme_id]}
     columns:
       - {name: root_theme_id, description: "{{ doc('root_theme_id') }}"}
       - {name: root_theme_name, description: "{{ doc('root_theme_name') }}"}
@@ -85,9 +65,6 @@ models:
 
   - name: lego_cluster_steps
     description: One row per iteration of the k-means fit and cluster, with its place in that plane.
-    data_tests:
-      - sortyard.unique_key:
-          arguments: {columns: [iteration, cluster_id]}
     columns:
       - {name: iteration, description: "{{ doc('sortyard_iteration') }}"}
       - {name: cluster_id, description: "{{ doc('sortyard_cluster_id') }}"}
