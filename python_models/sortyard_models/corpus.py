@@ -10,9 +10,13 @@ from scipy import sparse
 
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask, positions
+from sortyard_models.stored import StoredFit
 
 # Weights are worked out this many rows at a time, so that their temporaries stay small.
 BLOCK_ROWS = 10_000
+# A document weighs at most as much as this many median ones, or this share of the corpus.
+MOST_MEDIANS = 5
+MOST_CORPUS_SHARE = 0.0075
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,28 @@ class TermMatrix:
 
     def unseen_share(self) -> float | None:
         """The share of tokens that the vocabulary lacks."""
-        total = self.lengths.sum()
-        return float(1 - self.counts.data.sum(dtype=np.float64) / total) if total else None
+        weights = _length_weights(self.lengths)
+        total = self.lengths @ weights
+        return (
+            float(1 - self.counts.sum(axis=1, dtype=np.float64) @ weights / total)
+            if total
+            else None
+        )
+
+    def capped(self) -> "TermMatrix":
+        """The counts to learn from, in which no single document outweighs the corpus."""
+        counts = self.counts
+        weights = _length_weights(counts.sum(axis=1, dtype=np.float64))
+        if (weights == 1).all():
+            return self
+        counts = counts.copy()
+        for row in np.flatnonzero(weights < 1):
+            values = counts.data[counts.indptr[row] : counts.indptr[row + 1]]
+            # Rounding the running total keeps counts whole and their sum right.
+            totals = np.round(np.cumsum(values, dtype=np.float64) * weights[row])
+            values[:] = np.diff(totals, prepend=0)
+        counts.eliminate_zeros()
+        return TermMatrix(counts, self.lengths * weights)
 
     def unit_tf_idf(self, idf: NDArray[np.float64], *, log_counts: bool) -> sparse.csr_array:
         """Rows of unit length, as the `tf_idf` macro gives them."""
@@ -55,6 +79,13 @@ class Corpus:
 
     keys: pa.Array
     read_counts: Callable[[], Iterable[pa.RecordBatch]]
+    count_documents: Callable[[pa.Array | None], int]  # that have one of these terms, or any
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        """How many documents get a result, and how many have any term."""
+        with_terms = self.count_documents(None)
+        reads_terms = fit.has("idf") or fit.has("term_counts")
+        return (self.count_documents(fit.array("terms")) if reads_terms else with_terms), with_terms
 
     def matrix(self, terms: pa.Array, rows: Mask | None = None) -> TermMatrix:
         """A column for each of `terms`, and a row for each key or each marked key."""
@@ -76,6 +107,12 @@ class Corpus:
         values, documents, columns = (np.concatenate(lists.pop(0)) for _ in range(3))
         counts = sparse.csr_array((values, (documents, columns)), shape=(len(keys), len(terms)))
         return TermMatrix(counts, lengths)
+
+
+def _length_weights(lengths: NDArray[np.float64]) -> NDArray[np.float64]:
+    usual = MOST_MEDIANS * np.median(lengths[lengths > 0]) if lengths.any() else 1
+    most = max(usual, MOST_CORPUS_SHARE * np.minimum(lengths, usual).sum())
+    return np.asarray(most / np.maximum(lengths, most))
 
 
 def _gathered(batches: Iterable[pa.RecordBatch], least_rows: int) -> Iterator[pa.Table]:

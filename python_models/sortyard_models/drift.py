@@ -47,15 +47,20 @@ class Profile:
 @dataclass(frozen=True)
 class Changes:
     is_new: Mask  # added or edited since the fit
-    share: float  # added, edited and deleted rows, over the rows of the fit
+    share: float = 0  # added, edited and deleted rows that teach, over those of the fit
+    teaching_weight: float = 0  # the new rows' share of the rows that teach
 
     @staticmethod
-    def since(fit: StoredFit, rows: Rows) -> "Changes":
-        hashes = fit.vector("training_hashes")
+    def since(fit: StoredFit, rows: Rows, teaching: tuple[Mask, Mask] | None) -> "Changes":
+        """`teaching` marks the rows that a fit learns from: then, and now. By default all do."""
+        rows, hashes = rows.as_known_to(fit), fit.vector("training_hashes")
+        taught, teaches = teaching or (np.ones(len(hashes), bool), np.ones(len(rows), bool))
         places = positions(rows.key_texts, fit.array("training_keys"))
         is_new = (places < 0) | (hashes[places] != rows.hashes)
-        deleted = len(hashes) - np.count_nonzero(places >= 0)
-        return Changes(is_new, float((is_new.sum() + deleted) / len(hashes)))
+        has_taught = (places >= 0) & taught[places]
+        changed = (is_new & (teaches | has_taught)).sum() + taught.sum() - has_taught.sum()
+        weight = (is_new & teaches).sum() / max(teaches.sum(), 1)
+        return Changes(is_new, float(changed / taught.sum()), float(weight))
 
 
 def measure(
@@ -89,7 +94,7 @@ def measure(
     measures = [
         ("changed_share", changes.share, settings.max_changed_share, None, None),
         ("unseen_terms", weight * more_unseen, settings.max_drift, unseen, new.unseen_share),
-        ("misfit", weight * more_loss, settings.max_drift, loss, new.loss),
+        ("misfit", changes.teaching_weight * more_loss, settings.max_drift, loss, new.loss),
         ("share_shift", weight * shift, settings.max_drift, None, None),
     ]
     return [dict(zip(SCHEMA.names, (*row, new_count), strict=True)) for row in measures]

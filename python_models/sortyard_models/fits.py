@@ -5,16 +5,17 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from sortyard_models import drift
+from sortyard_models import drift, lineage, sketches
 from sortyard_models.drift import Changes, Profile
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask, Rows
 from sortyard_models.settings import Settings
+from sortyard_models.sketches import Committed
 from sortyard_models.stored import HISTORY, TRAINING, StoredFit
 
 
@@ -22,9 +23,10 @@ from sortyard_models.stored import HISTORY, TRAINING, StoredFit
 class Refit:
     """What a learner is told about the fit that it is asked to make."""
 
-    previous: StoredFit | None
-    is_new: Mask
+    previous: StoredFit | None  # the fit to continue: the warehouse's, or a sketch of another's
+    is_new: Mask | None  # not known of a sketch
     is_requested: bool
+    may_anchor: bool = True
 
     def keeps(self, settings: Settings, *names: str) -> bool:
         """Whether there is a previous fit, and it had the same values for these settings."""
@@ -39,20 +41,40 @@ class Learner(Protocol):
 
     parameters: ClassVar[pa.Schema]
 
-    @property
-    def settings(self) -> Settings: ...
+    if TYPE_CHECKING:
+        # Only declared: as inherited properties, they would block the fields of a dataclass.
+        @property
+        def settings(self) -> Settings: ...
 
-    @property
-    def rows(self) -> Rows: ...
+        @property
+        def rows(self) -> Rows: ...
 
     def identity(self) -> dict[str, Any]:
         """The settings, and the algorithm's version, whose change causes a refit."""
 
     def fit(self, refit: Refit) -> Mapping[str, Any]:
-        """Values for `parameters`, and for any of the columns that all fits share."""
+        """Values for `parameters`, and for any of the columns that all fits share.
+
+        A model of groups adds `similarity`, from 0 to 1, of each new group to each continued one.
+        """
 
     def profile(self, fit: StoredFit, rows: Mask) -> Profile:
         """How the marked rows look to a stored fit."""
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        """How many rows get a result from the fit, and how many hold anything to go by."""
+
+    def teaching(self, fit: StoredFit) -> tuple[Mask, Mask] | None:
+        """The rows that can be learned from, among the fit's and the present ones, if not all."""
+        return None
+
+    def own_reason(self, fit: StoredFit) -> str | None:
+        """A reason to refit that only this kind of model has."""
+        return None
+
+    def remarks(self, fit: StoredFit) -> list[str]:
+        """What the user should know about the fit and the present rows."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -60,7 +82,7 @@ class Decision:
     previous: StoredFit | None
     fit: StoredFit | None  # None where the previous one stands
     drift: list[dict[str, Any]]  # since the previous fit
-    keeps_settings: bool
+    keeps_settings: bool  # of the fit that it continues
 
 
 def schema_of(learner: Learner) -> pa.Schema:
@@ -68,31 +90,47 @@ def schema_of(learner: Learner) -> pa.Schema:
 
 
 def decide(
-    learner: Learner, previous: StoredFit | None, *, is_requested: bool, is_accepted: bool
+    learner: Learner,
+    previous: StoredFit | None,
+    committed: Committed | None = None,
+    *,
+    is_requested: bool,
+    is_accepted: bool,
 ) -> Decision:
     """Measures the drift, and fits again if there is a reason."""
-    rows = learner.rows
+    rows, schema, committed = learner.rows, schema_of(learner), committed or Committed()
     if not len(rows):
         return Decision(previous, None, [], keeps_settings=True)
 
     started = time.perf_counter()
-    changed = _changed_settings(learner, previous) if previous else []
-    changes = Changes.since(previous, rows) if previous else Changes(np.ones(len(rows), bool), 0)
+    sketch = committed.to_continue(previous)
+    continued = sketches.restore(sketch, schema) if sketch else previous
+    changed = _changed_settings(learner, continued) if continued else []
+    changes = Changes(np.ones(len(rows), bool))
+    if previous:
+        changes = Changes.since(previous, rows, learner.teaching(previous))
     # Rows cannot be shown to a fit that read them under other settings.
-    is_comparable = not changed and not is_requested
-    measures = drift.measure(
-        previous if is_comparable else None, changes, learner.settings, learner.profile
-    )
+    comparable = None if changed or is_requested or sketch else previous
+    measures = drift.measure(comparable, changes, learner.settings, learner.profile)
     if previous is None:
         reason: str | None = "first fit"
+    elif sketch:
+        reason = "names of another warehouse"
     elif is_requested:
         reason = "refit requested"
+    elif changed:
+        reason = f"settings changed: {', '.join(changed)}"
     else:
-        reason = f"settings changed: {', '.join(changed)}" if changed else _moved(measures)
+        reason = _moved(measures) or learner.own_reason(previous)
     if reason is None:
         return Decision(previous, None, measures, keeps_settings=True)
 
-    learned = learner.fit(Refit(previous, changes.is_new, is_requested))
+    # Made afresh from the same rows and settings, a first fit comes out exactly as it was.
+    repeats = sketch and sketch["is_first"] and sketch["fingerprint"] == rows.fingerprint()
+    is_new = None if sketch else changes.is_new
+    learned = dict(
+        learner.fit(Refit(continued, is_new, is_requested, bool(changed or not repeats)))
+    )
     values = {
         "fit_id": previous.value("fit_id") + 1 if previous else 1,
         "fitted_at": datetime.now(UTC).replace(tzinfo=None),
@@ -104,9 +142,20 @@ def decide(
         "is_accepted": is_accepted,
         "training_keys": rows.key_texts,
         "training_hashes": rows.hashes,
-        **learned,
+        "hashes_key_text": True,
     }
-    return Decision(previous, StoredFit.build(values, schema_of(learner)), measures, not changed)
+    if "similarity" in learned:
+        last_id = max(committed.last_id, previous.value("last_id") if previous else 0)
+        token = str(
+            [
+                values["fingerprint"],
+                values["settings"],
+                continued and continued.value("fingerprint"),
+            ]
+        )
+        values |= lineage.columns(learned["similarity"], continued, last_id, committed.named, token)
+    fit = StoredFit.build(values | learned, schema)
+    return Decision(previous, fit, measures, keeps_settings=bool(continued) and not changed)
 
 
 def score_records(scores: Mapping[str, float | None], split: str = "train") -> list[dict[str, Any]]:

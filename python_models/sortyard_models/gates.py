@@ -8,6 +8,11 @@ from sortyard_models.settings import Checked
 class Gates(Checked):
     min_rows: int | None = 1
     min_score: FiniteFloat | None = 0
+    min_lift: FiniteFloat | None = 0.001
+    min_result_share: FiniteFloat | None = 0.5
+    max_result_loss: FiniteFloat | None = 0.25
+    max_label_loss: FiniteFloat | None = 0.25
+    max_retired_share: FiniteFloat | None = 0.5
     max_regression: FiniteFloat | None = 0.1
     max_drift: FiniteFloat | None = 0.25
 

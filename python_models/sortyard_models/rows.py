@@ -1,12 +1,15 @@
 """The keys of a model's input, in key order, each with a hash of its content."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from sortyard_models.stored import StoredFit
 
 Mask = NDArray[np.bool_]
 
@@ -16,15 +19,17 @@ class Rows:
     """Position i of every matrix that a fit builds belongs to `keys[i]`."""
 
     keys: pa.Array
+    key_texts: pa.Array  # as a fit stores them, whatever their type and the time zone
     hashes: NDArray[np.uint64]
+    as_in_format_1: Callable[[], "Rows"] | None = None
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    @property
-    def key_texts(self) -> pa.Array:
-        """Keys as a fit stores them, so that a key column may change its type."""
-        return self.keys.cast(pa.string())
+    def as_known_to(self, fit: StoredFit) -> "Rows":
+        if self.as_in_format_1 and not fit.has("hashes_key_text"):
+            return self.as_in_format_1()
+        return self
 
     def fingerprint(self) -> str:
         """A digest of the whole input. A row's hash covers its key."""

@@ -38,11 +38,13 @@ HISTORY = pa.schema(
 
 TRAINING = pa.schema(
     {
-        "training_keys": TEXTS,
+        "training_keys": TEXTS,  # A key becomes null once its row is deleted.
+        "hashes_key_text": pa.bool_(),  # Null in format 1, which hashed a key in its own type.
         "training_hashes": pa.list_(pa.uint64()),
         "training_unseen_share": pa.float64(),
         "training_loss": pa.float64(),
         "training_shares": NUMBERS,
+        "births": records(id=pa.int32(), token=pa.string()),  # of every id so far
     }
 )
 
@@ -58,7 +60,11 @@ class StoredFit:
         return StoredFit(pa.table(cells, schema=schema))
 
     def value(self, column: str) -> Any:
-        return self.row[column][0].as_py()
+        """None for a column that was added after this fit was stored."""
+        return self.row[column][0].as_py() if self.has(column) else None
+
+    def has(self, column: str) -> bool:
+        return column in self.row.column_names and not self.row[column].null_count
 
     def array(self, column: str) -> pa.Array:
         return self.row[column][0].values

@@ -20,7 +20,7 @@ SWEEP_VERSION = 1
 HOLDOUT_SHARE = 0.2
 
 
-class Sweep(ABC):
+class Sweep(Learner, ABC):
     parameters: ClassVar[pa.Schema] = pa.schema(
         {
             "selection": records(
@@ -37,10 +37,20 @@ class Sweep(ABC):
     )
 
     def __init__(self, learner: Learner, settings: SweepSettings) -> None:
-        self.settings = settings
-        self.rows: Rows = learner.rows
+        self._settings, self._of = settings, learner
         self._of_fit = learner.identity()
         self._is_on = settings.sweep or self._of_fit["k"] == "auto"
+
+    @property
+    def settings(self) -> SweepSettings:
+        return self._settings
+
+    @property
+    def rows(self) -> Rows:
+        return self._of.rows
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        return self._of.coverage(fit)
 
     def identity(self) -> dict[str, Any]:
         if not self._is_on:

@@ -105,7 +105,7 @@ def test_rollback_is_right_after_a_stop_inside_publishing(project, monkeypatch, 
         with pytest.raises(CommandError, match="stopped"):
             publishing.publish(workspace, copy)
     assert value(project, "select count(*) from raw.points") == (181, 0)[renames_done]
-    publishing.rollback(workspace)
+    sortyard(project, "rollback")
     assert value(project, "select count(*) from raw.points") == (180, 181)[renames_done]
 
 

@@ -30,7 +30,10 @@ def test_new_rows_are_scored_and_deleted_ones_vanish_without_a_fit(project):
     assert [row[0] for row in before - after] == [0]
     assert sorted(row[:2] for row in after - before) == [(900, 2), (901, 2)]
     assert (
-        value(project, "select value from sortyard_drift where metric = 'changed_share'") == 3 / 180
+        value(
+            project, "select value from sortyard_drift where metric = 'changed_share' and is_latest"
+        )
+        == 3 / 180
     )
 
 

@@ -17,11 +17,11 @@ from sortyard.dbt.runs import run_dbt
 from sortyard.declarations.document import Document, plain
 from sortyard.declarations.files import write_files
 from sortyard.errors import CommandError
-from sortyard.store import database, publishing
+from sortyard.store import database, export, ids, publishing
 from sortyard.store.catalog import Catalog
-from sortyard.store.export import exporting
+from sortyard.store.comparing import holds_the_same
 from sortyard.store.loading import LoadRequest, load_everything, load_files
-from sortyard.store.names import report_unused_names
+from sortyard.store.names import load_names, report_unused_names
 from sortyard.store.workspace import Workspace
 from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_loaders.studies import STUDIES
@@ -45,11 +45,39 @@ def load(workspace: Workspace, request: LoadRequest) -> None:
         with database.connect(copy, read_only=False) as connection:
             if request.files:
                 load_files(connection, request.files, request)
+                load_names(connection, workspace.root)
             else:
                 load_everything(connection, workspace, request)
         if request.files:
             write_files(document, request.files)
-        publishing.publish(workspace, copy)
+        _publish(workspace, copy, None)
+
+
+def rollback(workspace: Workspace) -> None:
+    with (
+        publishing.recording_failure(workspace, "rollback"),
+        publishing.previous_draft(workspace) as copy,
+    ):
+        with database.connect(copy, read_only=True) as connection:
+            catalog = Catalog(connection, workspace.schema)
+            sketches = ids.brought_up_to_date(catalog, workspace.root, is_rollback=True)
+            is_format_1 = not catalog.recorded("nodes")
+            used = {
+                row["model_name"]: row["id"]
+                for row in catalog.rows(
+                    "sortyard_lineage", "select model_name, max(id) as id from {} group by all"
+                )
+            }
+        # The restored version must know which ids the undone one has used up.
+        if any(sketch["last_id"] > used.get(model, 0) for model, sketch in sketches.items()):
+            with database.connect(copy, read_only=False) as connection:
+                ids.load(connection, sketches)
+        with export.exporting(
+            workspace, copy, None if is_format_1 else export.kept_folder(workspace)
+        ):
+            publishing.publish(workspace, copy)
+        ids.write(workspace.root, sketches)
+    _rewrite_report(workspace)
 
 
 def refresh(workspace: Workspace, request: RefreshRequest) -> datetime:
@@ -63,6 +91,10 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
     with database.connect(copy, read_only=False) as connection:
         variables = _merge_variables(connection, workspace, request.variables)
         studies = load_everything(connection, workspace, request.sources)
+        last = Catalog(connection, workspace.schema).rows(
+            "sortyard_refreshes", "select max(refresh_id) as id from {}"
+        )
+        refresh_id = (last[0]["id"] or 0) + 1 if last else 1
     lacking = [study for study in STUDIES if workspace.has_studies and study not in studies]
     if lacking:
         progress.note(f"No data for {' and '.join(lacking)}: use --data DIR or --download.")
@@ -73,6 +105,7 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
         arguments, built = selection.widen(workspace, copy, request.select, variables)
     arguments += [f"--exclude=tag:{study}" for study in lacking]
     environment = request.environment | {
+        "SORTYARD_REFRESH_ID": str(refresh_id),
         "SORTYARD_REFIT": "1" if request.refit else "",
         "SORTYARD_ACCEPT_REGRESSION": "1" if request.accept_regression else "",
     }
@@ -88,9 +121,35 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
         declared = Document.read(workspace.project.root).models
         for model in Catalog(connection, workspace.schema).models.keys() - declared.keys():
             progress.note(f"{model} is no longer declared. `sortyard remove {model}` drops it.")
-    with exporting(workspace, copy, request.export):
-        publishing.publish(workspace, copy)
+    publish_marts(workspace, copy, request.export)
     return started_at
+
+
+def publish_marts(workspace: Workspace, copy: Path, folder: Path | None = None) -> None:
+    """With the export and the report, which would otherwise keep rows that have been deleted."""
+    if _publish(workspace, copy, folder or export.kept_folder(workspace)):
+        _rewrite_report(workspace)
+
+
+def _publish(workspace: Workspace, copy: Path, folder: Path | None) -> bool:
+    """Returns whether anything has changed. If not, the version to roll back to stays."""
+    with database.connect(copy, read_only=False) as connection:
+        sketches = ids.brought_up_to_date(Catalog(connection, workspace.schema), workspace.root)
+        ids.load(connection, sketches)
+    is_new = not (workspace.database.exists() and holds_the_same(workspace.database, copy))
+    with export.exporting(workspace, copy, folder):
+        publishing.publish(workspace, copy, is_new_version=is_new)
+        ids.write(workspace.root, sketches)
+    return is_new
+
+
+def _rewrite_report(workspace: Workspace) -> None:
+    report = workspace.root / "report.html"
+    if report.exists() and b"<title>Sortyard report</title>" in report.read_bytes():
+        from sortyard.views.report import write_report
+
+        with progress.step("Writing the report again"):
+            write_report(workspace)
 
 
 def parse_variables(text: str | None) -> dict[str, Any]:

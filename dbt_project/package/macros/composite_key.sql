@@ -4,7 +4,17 @@
 #}
 {% macro composite_key(columns) -%}
     {%- for name in columns -%}
-        replace(replace(cast({{ sortyard.identifier(name) }} as varchar), '\', '\\'), '|', '\|')
+        replace(replace({{ sortyard._key_text(sortyard.identifier(name)) }}, '\', '\\'), '|', '\|')
         {{- " || '|' || " if not loop.last }}
     {%- endfor -%}
+{%- endmacro %}
+
+
+{# A key as text. That of a moment in time would otherwise change with the time zone. #}
+{% macro _key_text(key) -%}
+    case
+        when typeof({{ key }}) = 'TIMESTAMP WITH TIME ZONE'
+            then cast(timezone('UTC', try_cast(cast({{ key }} as varchar) as timestamptz)) as varchar) || '+00'
+        else cast({{ key }} as varchar)
+    end
 {%- endmacro %}

@@ -36,7 +36,7 @@ fit:
         <% if not features %>dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),<% endif %>
         <% if k == 'auto' %>dbt.ref(<< sweep >>)<% endif %>
     )
-    return dbt_bridge.fit(dbt, session, learner, GATES)
+    return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 
 cluster_assignments:
   mart: NAME_cluster_assignments

@@ -6,7 +6,7 @@ input:
 
 examples:
   step: NAME_label_examples
-  description: One row per document, with the split that the next fit would give it.
+  description: One row per document, with its labels and the split of its key.
   view: "{{ sortyard.label_examples(ref(<< input >>), << arguments('devtest_share', 'test_share') >>) }}"
 
 counts:
@@ -14,13 +14,21 @@ counts:
   description: One row per document and term, before the vocabulary is pruned.
   sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
 
+splits:
+  step: NAME_label_splits
+  description: One row per document, with its split for the next fit. Copies of a text share one.
+  python: |
+    return dbt_bridge.label_splits(
+        dbt, session, dbt.ref(<< examples >>), dbt.ref(<< counts >>), << arguments('devtest_share', 'test_share') >>
+    )
+
 vocabulary:
   step: NAME_label_vocabulary
   when: engine in ('linear', 'network')
   description: One row per term of the training split that the next fit would keep.
   sql: |
     {{ sortyard.vocabulary(
-        ref(<< counts >>), documents=ref(<< examples >>), split='train', << arguments(*vocabulary_settings) >>
+        ref(<< counts >>), documents=ref(<< splits >>), split='train', << arguments(*vocabulary_settings) >>
     ) }}
 
 fit:
@@ -29,9 +37,10 @@ fit:
   appends: |
     learner = dbt_bridge.label_learner(
         SETTINGS, dbt.ref(<< examples >>), dbt.ref(<< counts >>),
-        <% if vocabulary %>dbt.ref(<< vocabulary >>), <% endif %>session=session, node=dbt.this
+        <% if vocabulary %>dbt.ref(<< vocabulary >>), <% endif %>
+        chosen_splits=dbt.ref(<< splits >>), session=session, node=dbt.this
     )
-    return dbt_bridge.fit(dbt, session, learner, GATES)
+    return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 
 probabilities:
   step: NAME_label_probabilities

@@ -32,7 +32,7 @@ fit:
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
         <% if k == 'auto' %>dbt.ref(<< sweep >>)<% endif %>
     )
-    return dbt_bridge.fit(dbt, session, learner, GATES)
+    return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 
 mixtures:
   step: NAME_topic_mixtures

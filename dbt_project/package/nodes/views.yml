@@ -22,9 +22,13 @@ sortyard_lineage:
     similarity: "To its nearest match in the other fit, from 0 to 1."]
 
 sortyard_drift:
-  description: One row per model and measure of how far its input has moved since its fit.
+  description: One row per build, model and measure of how far its input had moved since its fit.
   of: checks
-  select: unnest(case when check_id = max(check_id) over () then drift end, recursive := true)
+  select: >
+    * exclude (drift), unnest(drift, recursive := true), check_id = max(check_id) over () as is_latest
   columns: [model_name, metric, value, refit_above: The value that causes a refit.,
     training_value: The quantity at the fit., new_value: The same in the new rows.,
-    new_row_count: Rows added or edited since the fit.]
+    new_row_count: Rows added or edited since the fit., refresh_id: Null for a run of plain dbt.,
+    checked_at: When it was measured (UTC)., fit_id: The fit that stood after that build.,
+    refit_reason: Why that build made a new fit; null if it made none.,
+    is_latest: Whether it is from the model's last build.]

@@ -8,25 +8,25 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sortyard_models.clusters import recipes
+from sortyard_models.clusters.continuing import Predecessor, scaled
 from sortyard_models.clusters.drawing import Plane
 from sortyard_models.clusters.recipes import Encoded, Points, Recipe
 from sortyard_models.clusters.settings import KMeansSettings
 from sortyard_models.drift import Profile
 from sortyard_models.errors import ModelError
-from sortyard_models.fits import Refit, resolve_k, score_records
-from sortyard_models.lineage import Lineage
+from sortyard_models.fits import Learner, Refit, resolve_k, score_records
 from sortyard_models.rows import Mask, Rows
 from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit, records
 
 if TYPE_CHECKING:
     # Imported where it is used: a refresh that keeps its fit need not wait for scikit-learn.
-    from sortyard_models.clusters.kmeans import Centroids, Run
+    from sortyard_models.clusters.kmeans import Run
 
 ALGORITHM_VERSION = 1
 
 
 @dataclass(frozen=True)
-class ClusterLearner:
+class ClusterLearner(Learner):
     parameters: ClassVar[pa.Schema] = pa.schema(
         [
             *recipes.SCHEMA,
@@ -34,6 +34,7 @@ class ClusterLearner:
             ("centroids", pa.list_(NUMBERS)),  # as the recipe scales them
             ("point_means", NUMBERS),
             ("point_variances", NUMBERS),
+            ("training_groups", INTEGERS),  # for each training key, a place in `ids` or -1
             ("outlier_distances", NUMBERS),
             ("steps", records(centroids=pa.list_(NUMBERS), sse=pa.float64(), x=NUMBERS, y=NUMBERS)),
             ("axis_names", TEXTS),
@@ -61,16 +62,16 @@ class ClusterLearner:
 
         learned, encoded = self.encode_all()
         points, features = encoded.points, learned["features"]
-        run = self._train(points, features, refit)
+        old = (
+            Predecessor.of(refit.previous, self.rows, encoded, features) if refit.previous else None
+        )
+        run = self._train(points, features, refit, old)
         order = _by_first_appearance(run)
         centroids = run.centroids[order]
         labels = np.argsort(order)[run.labels]
-        if refit.previous is None:
-            lineage = Lineage.first(len(order))
-        else:
-            old, is_shared = _old_centroids(refit.previous, features)
-            similarity = _similarity(centroids[:, is_shared], old[:, is_shared])
-            lineage = Lineage.after(refit.previous, similarity)
+        similarity = old.similarity(centroids, labels) if old else np.empty((len(order), 0))
+        groups = np.full(len(self.rows), -1, np.int32)
+        groups[encoded.is_usable] = labels
 
         means, variances = moments(points)
         total = float(variances.sum() * len(labels))
@@ -99,7 +100,8 @@ class ClusterLearner:
             **{f"sample_{axis}": at for axis, at in plane.place(points[sample]).items()},
             "scores": score_records(scores),
             **learned,
-            **lineage.columns(),
+            "similarity": similarity,
+            "training_groups": groups,
             **_profile(encoded, labels, run.distances, len(order)).columns(),
         }
 
@@ -111,7 +113,12 @@ class ClusterLearner:
             return Profile(encoded.unseen_share)
         return _profile(encoded, *kmeans.nearest(encoded.points, centroids), len(centroids))
 
-    def _train(self, points: Points, features: list[dict[str, Any]], refit: Refit) -> "Run":
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        return self.recipe.coverage(fit)
+
+    def _train(
+        self, points: Points, features: list[dict[str, Any]], refit: Refit, old: Predecessor | None
+    ) -> "Run":
         from sortyard_models.clusters import kmeans
 
         settings = self.settings
@@ -120,11 +127,10 @@ class ClusterLearner:
         kmeans.check_k(points, k)
         # Other features, scales or starts pose another problem, which old centroids could misguide.
         same_problem = [name for name in settings.fitted() if name not in ("k", "anchored")]
-        if refit.previous and settings.anchored and refit.keeps(settings, *same_problem):
-            old, _ = _old_centroids(refit.previous, features)
-            return kmeans.anchored(points, k, old, engine=engine, seed=seed)
+        if old and settings.anchored and refit.may_anchor and refit.keeps(settings, *same_problem):
+            return kmeans.anchored(points, k, old.start(points), engine=engine, seed=seed)
         if isinstance(settings.start, list):
-            start = _scaled(_supplied(settings.start, features), features)
+            start = scaled(_supplied(settings.start, features), features)
             return kmeans.run_from(points, start, engine=engine, seed=seed)
         return kmeans.fresh(
             points, k, start=settings.start, restarts=settings.restarts, engine=engine, seed=seed
@@ -156,16 +162,6 @@ def _profile(
     return Profile(encoded.unseen_share, float(np.square(distances).mean()), shares)
 
 
-def _scaled(centroids: list[dict[str, float]], features: list[dict[str, Any]]) -> "Centroids":
-    """From original units. A feature that a centroid lacks takes the mean."""
-    return np.array(
-        [
-            [(row.get(f["feature"], f["center"]) - f["center"]) / f["scale"] for f in features]
-            for row in centroids
-        ]
-    )
-
-
 def _supplied(
     centroids: list[dict[str, float]], features: list[dict[str, Any]]
 ) -> list[dict[str, float]]:
@@ -175,24 +171,3 @@ def _supplied(
             problem = "lacks the" if differing[0] in names else "has the unknown"
             raise ModelError(f"Centroid {number} of `start` {problem} feature `{differing[0]}`.")
     return centroids
-
-
-def _old_centroids(previous: StoredFit, features: list[dict[str, Any]]) -> tuple["Centroids", Mask]:
-    """The previous centroids on the new recipe's scale, and which features both recipes have."""
-    old = previous.value("features")
-    original = [
-        {f["feature"]: value * f["scale"] + f["center"] for f, value in zip(old, row, strict=True)}
-        for row in previous.matrix("centroids")
-    ]
-    return _scaled(original, features), np.array([f["feature"] in original[0] for f in features])
-
-
-def _similarity(new: "Centroids", old: "Centroids") -> NDArray[np.float64]:
-    """1 for a centroid that has not moved, and a half for one that has moved half-way to where
-    its nearest neighbour was. This holds on any scale and in any number of dimensions."""
-    from scipy.spatial.distance import cdist
-
-    spacing = np.partition(cdist(old, old), 1, axis=1)[:, 1]
-    moved = cdist(new, old)
-    relative = np.divide(moved, spacing, out=np.ones_like(moved), where=spacing > 0)
-    return np.asarray(np.maximum(1 - relative, 0))

@@ -48,6 +48,8 @@ class Recipe(Protocol):
 
     def apply(self, fit: StoredFit, rows: Mask) -> Encoded: ...
 
+    def coverage(self, fit: StoredFit) -> tuple[int, int]: ...
+
 
 @dataclass(frozen=True)
 class ColumnRecipe:
@@ -86,6 +88,12 @@ class ColumnRecipe:
             points[:, index] = (values - feature["center"]) / feature["scale"]
         return Encoded(points, is_usable, _unseen_share(columns, features))
 
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        usable, with_any = (
+            self._is_usable(self.columns, way) for way in (self.settings.missing, "impute")
+        )
+        return int(usable.sum()), int(with_any.sum())
+
     def _number(self, name: str, column: pa.ChunkedArray) -> dict[str, Any]:
         values = column.to_numpy()
         spread = {"standard": values.std(), "range": np.ptp(values), "none": 1.0}
@@ -120,6 +128,9 @@ class TermRecipe:
         matrix = self.corpus.matrix(fit.array("terms"), rows)
         points = matrix[matrix.has_terms].unit_tf_idf(fit.vector("idf"), log_counts=False)
         return Encoded(points.astype(np.float64), matrix.has_terms, matrix.unseen_share())
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        return self.corpus.coverage(fit)
 
 
 def _dummies(name: str, column: pa.ChunkedArray) -> list[dict[str, Any]]:

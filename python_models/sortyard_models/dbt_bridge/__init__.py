@@ -8,6 +8,7 @@ from sortyard_models.dbt_bridge.clusters import (
 from sortyard_models.dbt_bridge.labels import (
     label_learner,
     label_probabilities,
+    label_splits,
     shuffled_splits,
 )
 from sortyard_models.dbt_bridge.nodes import fit, sweep
@@ -23,6 +24,7 @@ __all__ = [
     "fit",
     "label_learner",
     "label_probabilities",
+    "label_splits",
     "shuffled_splits",
     "sweep",
     "term_cluster_learner",

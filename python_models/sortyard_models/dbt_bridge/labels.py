@@ -1,19 +1,23 @@
 """The nodes of a multi-label classifier."""
 
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
+from duckdb import CatalogException
 from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
+from sortyard_loaders.sql import quote_name
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.embeddings import EmbeddingTable
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
-from sortyard_models.labels import splits
+from sortyard_models.labels import copies, splits
 from sortyard_models.labels.engine import Documents
 from sortyard_models.labels.learner import LabelLearner
 from sortyard_models.labels.scoring import predictions
 from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.rows import positions
 
 
 @in_turn
@@ -23,6 +27,7 @@ def label_learner(
     counts: Relation,
     vocabulary: Relation | None = None,
     *,
+    chosen_splits: Relation | None = None,
     session: Session | None = None,
     node: Any = None,
 ) -> LabelLearner:
@@ -31,15 +36,19 @@ def label_learner(
     With `session` and `node`, which is `dbt.this`, a frozen encoder's embeddings are cached.
     """
     chosen = LabelSettings.check(settings)
-    ignored = () if chosen.watch_split else ("split",)
+    ignored = ("given_split",) if chosen.watch_split else ("given_split", "split")
     rows = relations.read_rows(examples, "document_id", ignored=ignored)
-    labelled = examples.project("document_id, split, labels").order("document_id").to_arrow_table()
+    labelled = examples.project("document_id, split, labels, false as has_copy_in_training")
+    if chosen_splits is not None:
+        labelled = examples.project("document_id, labels").join(chosen_splits, "document_id")
     cache = _embedding_cache(session, node)
     if cache and chosen.variant != "bert":
         cache.keep_only([])  # What an earlier engine left behind.
     terms = pa.table({}) if vocabulary is None else vocabulary.to_arrow_table()
     documents = _documents(rows.keys, examples, counts, cache)
-    return LabelLearner(chosen, rows, documents, terms, labelled)
+    return LabelLearner(
+        chosen, rows, documents, terms, labelled.order("document_id").to_arrow_table()
+    )
 
 
 @in_turn
@@ -54,6 +63,40 @@ def label_probabilities(
     cache = _embedding_cache(session, node)
     documents = _documents(relations.read_keys(examples), examples, counts, cache)
     return predictions(documents, relations.read_fit(stored))
+
+
+@in_turn
+def label_splits(
+    dbt: Any, session: Session, examples: Relation, counts: Relation, **shares: float
+) -> pa.Table:
+    """Each document's split for the next fit."""
+    in_splits = "split in ('train', 'devtest', 'test')"
+    rows = examples.filter(in_splits).project("document_id, labels, split, given_split")
+    # A number that only one document has, such as an order's, does not make it another text.
+    usual = counts.aggregate("term, count(*) as size", "term").filter(
+        "size > 1 or term !~ '.*\\d.*'"
+    )
+    sketches = counts.join(usual, "term", how="semi").aggregate(
+        f"document_id, min(hash(term), {copies.SKETCH_TERMS}) as sketch", "document_id"
+    )
+    table = rows.join(sketches, "document_id", how="left").order("document_id").to_arrow_table()
+    stored_splits = pa.nulls(len(table), pa.string())
+    # The fit lies downstream, so it is found by its name.
+    name = dbt.this.identifier.removesuffix("splits") + "fit"
+    with suppress(CatalogException):
+        fit = relations.read_fit(
+            session.sql(f"from {quote_name(dbt.this.database, dbt.this.schema, name)}")
+        )
+        if fit and all(fit.settings[share] == shares[share] for share in shares):
+            keys = relations.read_rows(rows.project("document_id"), "document_id")
+            places = positions(keys.as_known_to(fit).key_texts, fit.array("training_keys"))
+            stored_splits = fit.array("training_splits").take(pa.array(places, mask=places < 0))
+    groups = copies.copy_groups(table["sketch"].combine_chunks())
+    chosen = splits.keeping_copies_together(table, stored_splits, groups)
+    others = examples.filter(f"not {in_splits}").project(
+        "document_id, split, false as has_copy_in_training"
+    )
+    return pa.concat_tables([chosen, others.to_arrow_table()])
 
 
 @in_turn

@@ -2,11 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 # dbt imports this as it stores a result, outside the lock below.
 import pyarrow.dataset
@@ -15,9 +19,11 @@ from threadpoolctl import threadpool_limits
 
 from sortyard_loaders.sql import quote_name
 from sortyard_models import checks, fits
-from sortyard_models.dbt_bridge.relations import read_fit
+from sortyard_models.dbt_bridge.relations import read_committed, read_fit
 from sortyard_models.gates import Gates
 from sortyard_models.resources import thread_count
+from sortyard_models.rows import Rows, positions
+from sortyard_models.sketches import Committed
 from sortyard_models.stored import HISTORY
 
 Declared = Mapping[str, Any]
@@ -46,35 +52,53 @@ def in_turn(node: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
 
 @in_turn
-def fit(dbt: Any, session: Session, learner: fits.Learner, gates: Declared) -> pa.Table:
+def fit(dbt: Any, session: Session, learner: fits.Learner, model: str, gates: Declared) -> pa.Table:
     """The row that an incremental model appends: a new fit, or none.
 
     What the run saw goes into a table beside the fit's, for the gates and `sortyard_drift`.
     """
-    decision = _decide(dbt, session, learner)
-    check = checks.check(learner, decision, Gates.check(gates), is_accepted=_is_accepted())
     table = _table(dbt, "_checks")
-    session.register("sortyard_check", pa.Table.from_pylist([check], checks.SCHEMA))
-    session.execute(f"""
-        create table if not exists {table} as select 0 as check_id, * from sortyard_check limit 0;
-        insert into {table} by name
-        select (select coalesce(max(check_id), 0) + 1 from {table}) as check_id, *
-        from sortyard_check
-    """)
-    session.unregister("sortyard_check")
-    return _appended(dbt, session, learner, decision)
+    with _registered(session, checks.SCHEMA.empty_table()) as none:
+        session.execute(
+            f"create table if not exists {table} as select 0 as check_id, * from {none}"
+        )
+    passed = session.sql(
+        f"from {table} where is_passed and row_count > 0 order by check_id desc limit 1"
+    )
+    last_passed = next(iter(passed.to_arrow_table().to_pylist()), None)
+
+    decision = _decide(dbt, session, learner, read_committed(session, model))
+    check, stored = checks.check(
+        learner, decision, Gates.check(gates), last_passed, is_accepted=_is_accepted()
+    )
+    check["refresh_id"] = int(os.environ.get("SORTYARD_REFRESH_ID", 0)) or None
+    with _registered(session, pa.Table.from_pylist([check], checks.SCHEMA)) as row:
+        session.execute(f"""
+            insert into {table} by name
+            select (select coalesce(max(check_id), 0) + 1 from {table}) as check_id, * from {row}
+        """)
+    if check["is_passed"]:
+        _forget_deleted_keys(dbt, session, learner.rows)
+    return _appended(dbt, session, learner, replace(decision, fit=stored))
 
 
 @in_turn
 def sweep(dbt: Any, session: Session, learner: fits.Learner) -> pa.Table:
-    return _appended(dbt, session, learner, _decide(dbt, session, learner))
+    _forget_deleted_keys(dbt, session, learner.rows)
+    return _appended(dbt, session, learner, _decide(dbt, session, learner, None))
 
 
-def _decide(dbt: Any, session: Session, learner: fits.Learner) -> fits.Decision:
+def _decide(
+    dbt: Any, session: Session, learner: fits.Learner, committed: Committed | None
+) -> fits.Decision:
     previous = read_fit(session.sql(f"from {_table(dbt)}")) if dbt.is_incremental else None
     with threadpool_limits(thread_count()):
         return fits.decide(
-            learner, previous, is_requested=_is_set("SORTYARD_REFIT"), is_accepted=_is_accepted()
+            learner,
+            previous,
+            committed,
+            is_requested=_is_set("SORTYARD_REFIT"),
+            is_accepted=_is_accepted(),
         )
 
 
@@ -90,6 +114,32 @@ def _appended(
             f"where fit_id < {previous.value('fit_id')} and training_keys is not null"
         )
     return decision.fit.row
+
+
+def _forget_deleted_keys(dbt: Any, session: Session, rows: Rows) -> None:
+    """A key may be personal, such as an e-mail address. Its place stays, and counts as a change."""
+    if not dbt.is_incremental or not len(rows):
+        return
+    table = _table(dbt)
+    for column in {"training_keys", "sample_keys"} & set(session.sql(f"from {table}").columns):
+        stored = session.sql(f"select fit_id, {column} from {table} where {column} is not null")
+        for fit_id, listed in zip(*stored.to_arrow_table().columns, strict=True):
+            keys = listed.values
+            # Format 1 spelled keys as Arrow does.
+            is_gone = (positions(keys, rows.key_texts) < 0) & np.asarray(keys.is_valid())
+            if is_gone.any() and (is_gone := is_gone & (positions(keys, rows.keys) < 0)).any():
+                left = pa.ListArray.from_arrays([0, len(keys)], pc.if_else(is_gone, None, keys))
+                with _registered(session, pa.table({"keys": left})) as row:
+                    session.execute(
+                        f"update {table} set {column} = (from {row}) where fit_id = {fit_id}"
+                    )
+
+
+@contextmanager
+def _registered(session: Session, rows: pa.Table) -> Iterator[str]:
+    session.register("sortyard_rows", rows)
+    yield "sortyard_rows"
+    session.unregister("sortyard_rows")
 
 
 def _table(dbt: Any, suffix: str = "") -> str:

@@ -1,15 +1,21 @@
 """Reads dbt's relations into the library's inputs."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import CatalogException
+from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
-from sortyard_loaders.sql import match_name, quote_name, suggest_name
+from sortyard_loaders.sql import match_name, quote_name, quote_text, suggest_name
 from sortyard_models.corpus import Corpus
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Rows
+from sortyard_models.sketches import Committed
 from sortyard_models.stored import StoredFit
 
 
@@ -24,6 +30,22 @@ def read_fit(fits: Relation) -> StoredFit | None:
     return StoredFit(fits.filter(f"fit_id = {latest}").to_arrow_table()) if latest else None
 
 
+def read_committed(session: Session, model: str) -> Committed:
+    """From the project's `names.csv` and `sortyard-ids.json`, as they were last loaded."""
+    sketch, named, name = None, [], quote_text(model)
+    with suppress(CatalogException):
+        for (text,) in session.sql(
+            f"select sketch from sortyard_meta.sketches where model_name = {name}"
+        ).fetchall():
+            sketch = json.loads(text)
+    with suppress(CatalogException):
+        query = (
+            f"select id::bigint from raw.sortyard_names where lower(trim(model::varchar)) = {name}"
+        )
+        named = [number for (number,) in session.sql(query).fetchall()]
+    return Committed(sketch, set(named))
+
+
 def read_k(sweep: Relation | None) -> int | None:
     rows = [] if sweep is None else sweep.aggregate("arg_max(recommended_k, fit_id)").fetchall()
     return rows[0][0] if rows else None
@@ -33,17 +55,27 @@ def read_rows(
     relation: Relation, key: str, *, may_repeat: bool = False, ignored: Sequence[str] = ()
 ) -> Rows:
     """MD5, unlike DuckDB's own hash, stays the same from one release of DuckDB to the next."""
-    key = quote_name(find_column(relation, key))
-    content = ", ".join(quote_name(name) for name in relation.columns if name not in ignored)
-    row_hash = f"md5_number_lower(json_array({content}))"
-    table = (
-        relation.aggregate(
-            f"{key} as key, (sum({row_hash}) % {2**64})::ubigint as hash, count(*) as row_count",
-            key,
+    name = find_column(relation, key)
+    key = quote_name(name)
+    text = f"{key}::varchar"
+    if relation.types[relation.columns.index(name)].id == "timestamp with time zone":
+        text = f"timezone('UTC', {key})::varchar || '+00'"  # As the macro `_key_text` spells it.
+    others = [quote_name(column) for column in relation.columns if column not in (name, *ignored)]
+
+    def hashed(key_as: str) -> pa.Table:
+        total = f"sum(md5_number_lower(json_array({', '.join([key_as, *others])})))"
+        columns = f"{key} as key, {text} as text, ({total} % {2**64})::ubigint as hash"
+        return (
+            relation.aggregate(f"{columns}, count(*) as row_count", key)
+            .order("key")
+            .to_arrow_table()
         )
-        .order("key")
-        .to_arrow_table()
-    )
+
+    @cache
+    def as_in_format_1() -> Rows:
+        return Rows(keys, keys.cast(pa.string()), hashed(key)["hash"].to_numpy())
+
+    table = hashed(text)
     if table["key"].null_count:
         count = table["row_count"][-1]
         raise ModelError(f"The key {key} is null in {count} of the input's rows. Each needs a key.")
@@ -53,7 +85,8 @@ def read_rows(
             f"The key {key} repeats: {repeated['key'][0]} is in {repeated['row_count'][0]} rows. "
             "Choose columns that tell the rows apart."
         )
-    return Rows(table["key"].combine_chunks(), table["hash"].to_numpy())
+    keys = table["key"].combine_chunks()
+    return Rows(keys, table["text"].combine_chunks(), table["hash"].to_numpy(), as_in_format_1)
 
 
 def read_keys(documents: Relation) -> pa.Array:
@@ -62,4 +95,12 @@ def read_keys(documents: Relation) -> pa.Array:
 
 
 def read_corpus(keys: pa.Array, counts: Relation) -> Corpus:
-    return Corpus(keys, lambda: counts.project("document_id, term, term_count").to_arrow_reader())
+    def count_documents(terms: pa.Array | None) -> int:
+        pairs = counts
+        if terms is not None:
+            listed = quote_text(json.dumps(terms.to_pylist()))
+            pairs = counts.filter(f"term::varchar in (select unnest({listed}::json::varchar[]))")
+        return int(pairs.aggregate("count(distinct document_id)").fetchall()[0][0])
+
+    pairs = counts.project("document_id, term, term_count")
+    return Corpus(keys, lambda: pairs.project("*").to_arrow_reader(), count_documents)

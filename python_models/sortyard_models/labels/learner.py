@@ -13,7 +13,7 @@ from scipy import sparse
 
 from sortyard_models.drift import PROFILE_ROWS, Profile
 from sortyard_models.errors import ModelError
-from sortyard_models.fits import Refit, score_records
+from sortyard_models.fits import Learner, Refit, score_records
 from sortyard_models.labels.engine import Documents, Examples, Probabilities
 from sortyard_models.labels.metrics import Tally
 from sortyard_models.labels.scoring import batches, engine_for
@@ -22,6 +22,8 @@ from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
 from sortyard_models.stored import HISTORY, NUMBERS, TEXTS, StoredFit, records
 
 MOST_LABELS = 5000
+# With this many examples, a label that the fit never saw is a reason to refit.
+NEW_LABEL_EXAMPLES = 5
 SCORED_SPLITS = ("train", "devtest", "test")
 FLOATS = pa.list_(pa.float32())
 LABEL_SCORES = records(
@@ -34,7 +36,7 @@ LABEL_SCORES = records(
 
 
 @dataclass(frozen=True)
-class LabelLearner:
+class LabelLearner(Learner):
     parameters: ClassVar[pa.Schema] = pa.schema(
         {
             "training_splits": TEXTS,  # of `training_keys`
@@ -62,7 +64,7 @@ class LabelLearner:
     rows: Rows
     documents: Documents
     vocabulary: pa.Table
-    examples: pa.Table  # `split, labels`, in the order of the keys
+    examples: pa.Table  # `split, labels, has_copy_in_training`, in the order of the keys
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), **engine_for(self.settings).identity()}
@@ -120,6 +122,52 @@ class LabelLearner:
         brier = float(np.square(errors).mean()) if len(errors) else None
         totals = probabilities.sum(axis=0, dtype=np.float64)
         return Profile(encoded.unseen_share, brier, totals / totals.sum())
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        return self.documents.corpus.coverage(fit)
+
+    def teaching(self, fit: StoredFit) -> tuple[Mask, Mask]:
+        splits = pa.array(SCORED_SPLITS)
+        then, now = fit.array("training_splits"), self.examples["split"]
+        return positions(then, splits) >= 0, positions(now, splits) >= 0
+
+    def own_reason(self, fit: StoredFit) -> str | None:
+        if self.settings.max_changed_share is None:
+            return None
+        trainable = self._distinct_labels(np.asarray(pc.equal(self.examples["split"], "train")))
+        unknown = self._unknown_labels(fit)
+        ready = [
+            label for label in trainable.to_pylist() if unknown.get(label, 0) >= NEW_LABEL_EXAMPLES
+        ]
+        return f"new labels: {', '.join(ready[:5])}" if ready else None
+
+    def remarks(self, fit: StoredFit) -> list[str]:
+        remarks = []
+        if unknown := self._unknown_labels(fit):
+            shown = ", ".join(f"{label} ({unknown[label]})" for label in list(unknown)[:5])
+            remarks.append(
+                f"Labels that it cannot predict yet: {shown}{', …' if len(unknown) > 5 else ''}. "
+                f"Each needs {NEW_LABEL_EXAMPLES} examples, with one in the train split."
+            )
+        if copied := pc.sum(self.examples["has_copy_in_training"]).as_py():
+            remarks.append(
+                f"Your split puts a copy or near copy of {copied:,} test rows among the training "
+                "rows, which flatters the test scores."
+            )
+        if not any(score["split"] == "test" for score in fit.value("scores")):
+            remarks.append(
+                "There is no test score, since no labelled row was in the test split. "
+                "Label more different texts, and refit."
+            )
+        return remarks
+
+    def _unknown_labels(self, fit: StoredFit) -> dict[str, int]:
+        """With their numbers of examples, the commonest first."""
+        given = pc.list_flatten(self.examples["labels"].filter(self.teaching(fit)[1]))
+        counts = given.filter(positions(given, fit.array("labels")) < 0).value_counts().to_pylist()
+        return {
+            row["values"]: row["counts"] for row in sorted(counts, key=lambda row: -row["counts"])
+        }
 
     def _distinct_labels(self, rows: Mask) -> pa.Array:
         return pc.list_flatten(self.examples["labels"].filter(rows)).unique().sort().cast("string")

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from sortyard_models.corpus import Corpus, TermMatrix, ordered_vocabulary
 from sortyard_models.drift import PROFILE_ROWS, Profile
-from sortyard_models.fits import Refit, resolve_k, score_records
-from sortyard_models.lineage import Lineage
+from sortyard_models.fits import Learner, Refit, resolve_k, score_records
 from sortyard_models.projection import spread_in_plane
 from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
@@ -19,9 +18,11 @@ from sortyard_models.topics import lda, quality
 from sortyard_models.topics.scoring import model_columns, stored_model
 from sortyard_models.topics.settings import TopicSettings
 
+LEAST_SUBSTANCE = 0.4
+
 
 @dataclass(frozen=True)
-class TopicLearner:
+class TopicLearner(Learner):
     parameters: ClassVar[pa.Schema] = pa.schema(
         {
             "ids": INTEGERS,
@@ -46,15 +47,12 @@ class TopicLearner:
 
     def fit(self, refit: Refit) -> dict[str, Any]:
         terms, _ = ordered_vocabulary(self.vocabulary)
-        matrix = self.corpus.matrix(terms)
+        matrix = self.corpus.matrix(terms).capped()
         model = self._train(matrix, terms, refit)
         model = largest_first(model)
-        if refit.previous is None:
-            lineage = Lineage.first(len(model.document_prior))
-        else:
-            old = stored_model(refit.previous).topic_terms
-            old = _on_terms(old, refit.previous.array("terms"), terms)
-            lineage = Lineage.after(refit.previous, quality.similarity(model.topic_terms, old))
+        similarity = np.empty((len(model.document_prior), 0))
+        if refit.previous:
+            similarity = _similarity(model, terms, refit.previous)
 
         sample = matrix[evenly_spaced(np.ones(len(self.rows), dtype=bool), PROFILE_ROWS)]
         profile = _profile(sample, model)
@@ -64,19 +62,22 @@ class TopicLearner:
             "scores": score_records(scores),
             **model_columns(model),
             **_traits(matrix, model),
-            **lineage.columns(),
+            "similarity": similarity,
             **profile.columns(),
         }
 
     def profile(self, fit: StoredFit, rows: Mask) -> Profile:
-        return _profile(self.corpus.matrix(fit.array("terms"), rows), stored_model(fit))
+        return _profile(self.corpus.matrix(fit.array("terms"), rows).capped(), stored_model(fit))
+
+    def coverage(self, fit: StoredFit) -> tuple[int, int]:
+        return self.corpus.coverage(fit)
 
     def _train(self, matrix: TermMatrix, terms: pa.Array, refit: Refit) -> lda.LdaModel:
         settings, threads = self.settings, thread_count()
         k = resolve_k(settings, refit, self.recommended_k)
         # Whoever changes the seed or the engine wants another fit, not the old one continued.
         can_anchor = settings.engine == "native" and refit.keeps(settings, "seed", "engine")
-        if refit.previous and settings.anchored and can_anchor:
+        if refit.previous and settings.anchored and can_anchor and refit.may_anchor:
             old = stored_model(refit.previous)
             carried = _on_terms(old.term_counts, refit.previous.array("terms"), terms)
             if carried.sum() >= old.term_counts.sum() / 2:
@@ -85,13 +86,35 @@ class TopicLearner:
                     matrix.counts,
                     k,
                     anchor,
-                    is_new=refit.is_new,
+                    is_new=_mostly_unknown(matrix, carried)
+                    if refit.is_new is None
+                    else refit.is_new,
                     seed=settings.seed,
                     threads=threads,
                 )
         return lda.fit(
             matrix.counts, k, seed=settings.seed, threads=threads, engine=settings.engine
         )
+
+
+def _mostly_unknown(matrix: TermMatrix, carried: NDArray[Any]) -> Mask:
+    """A sketch does not say which rows it saw, but it cannot have seen many like these."""
+    return np.asarray(
+        2 * (matrix.counts @ carried.any(axis=0).astype(np.float32)) < matrix.counts.sum(axis=1)
+    )
+
+
+def _similarity(model: lda.LdaModel, terms: pa.Array, previous: StoredFit) -> NDArray[np.float64]:
+    """Two topics that share only what all topics share, such as greetings, are not alike."""
+    new, old, old_terms = (
+        model.topic_terms,
+        stored_model(previous).topic_terms,
+        previous.array("terms"),
+    )
+    alike = quality.similarity(new, _on_terms(old, old_terms, terms))
+    own = _on_terms(quality.own_terms(old), old_terms, terms)
+    in_substance = quality.similarity(quality.own_terms(new), own)
+    return np.where(in_substance >= LEAST_SUBSTANCE, alike, np.minimum(alike, in_substance))
 
 
 def _on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDArray[Any]:

@@ -45,6 +45,12 @@ def exclusivity(topic_terms: TopicTerms) -> NDArray[np.float64]:
     return np.asarray(np.take_along_axis(owned, top_terms(topic_terms), axis=1).mean(axis=1))
 
 
+def own_terms(topic_terms: TopicTerms) -> TopicTerms:
+    """Each topic's probabilities beyond the mean of all topics', scaled to sum to one."""
+    beyond = np.maximum(topic_terms - topic_terms.mean(axis=0), 0)
+    return np.asarray(beyond / np.maximum(beyond.sum(axis=1, keepdims=True), 1e-300))
+
+
 def diversity(top: NDArray[np.intp]) -> float:
     return len(np.unique(top)) / top.size
 

@@ -49,7 +49,7 @@ class TopicSweep(Sweep):
         matrix = self._learner.corpus.matrix(terms)
         usable = np.flatnonzero(matrix.has_terms)
         sample = usable[sample_rows(len(usable), settings.sweep_rows, random)]
-        counts = matrix.counts[sample]
+        counts = matrix.capped().counts[sample]
         folds = held_out_folds(len(sample), settings.sweep_folds, random)
         most = len(sample) - max((int(fold.sum()) for fold in folds), default=0)
         grid = settings.sweep_k or [k for k in DEFAULT_GRID if k <= min(most // 2, len(terms))]

@@ -1,5 +1,6 @@
 """The `sortyard` command. Each command imports what it needs, so that `--help` is instant."""
 
+import signal
 import sys
 
 from sortyard.cli import building, looking, projects
@@ -12,6 +13,8 @@ __all__ = ["app", "building", "looking", "main", "projects"]
 
 
 def main() -> None:
+    # A scheduler's stop must unwind like Ctrl-C, so that the draft is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="sortyard")
     except (CommandError, LoadError, ModelError, OSError) as error:

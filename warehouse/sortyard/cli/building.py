@@ -44,11 +44,13 @@ def refresh(
     ] = None,
     refit: Annotated[bool, Option("--refit", help="Fit again, with or without a reason.")] = False,
     export: Annotated[
-        Path | None, Option(metavar="DIR", help="Also write the marts there as Parquet.")
+        Path | None,
+        Option(metavar="DIR", help="Also write the marts there as Parquet, from now on."),
     ] = None,
+    no_export: Annotated[bool, Option("--no-export", help="Stop exporting.")] = False,
     accept_row_loss: AcceptRowLoss = False,
     accept_regression: Annotated[
-        bool, Option("--accept-regression", help="Publish a fit that scores less than the last.")
+        bool, Option("--accept-regression", help="Publish a model that a gate finds worse.")
     ] = False,
     folder: WorkspaceOption = HERE,
     target: Target = None,
@@ -59,10 +61,13 @@ def refresh(
     Example: sortyard refresh --data ~/data --vars '{lego_topics: {k: 30}}'
     """
     from sortyard import refresh as refreshing
+    from sortyard.store.export import stop_exporting
     from sortyard.store.loading import LoadRequest
     from sortyard.views.summary import summarize
 
     workspace = open_workspace(folder, target, profiles_dir)
+    if no_export:
+        stop_exporting(workspace)
     request = refreshing.RefreshRequest(
         LoadRequest(data, download, accept_row_loss=accept_row_loss),
         select or (),
@@ -144,10 +149,22 @@ def load(
 def rollback(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
-    """Restore the version before the last refresh or load. A second rollback undoes the first."""
+    """Restore the version before the last change. A second rollback undoes the first."""
+    from sortyard import refresh as refreshing
+
+    workspace = open_workspace(folder, target, profiles_dir)
+    refreshing.rollback(workspace)
+    print(f"Restored the previous version of {workspace.database}.")
+
+
+@app.command()
+def purge(
+    folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
+) -> None:
+    """Erase what is left of deleted rows: the previous version, free blocks and logs."""
     from sortyard.store import publishing
 
     workspace = open_workspace(folder, target, profiles_dir)
-    with publishing.recording_failure(workspace, "rollback"):
-        publishing.rollback(workspace)
-    print(f"Restored the previous version of {workspace.database}.")
+    with publishing.recording_failure(workspace, "purge"):
+        publishing.purge(workspace)
+    print(f"Wrote {workspace.database} anew. There is no earlier version to roll back to.")

@@ -1,6 +1,5 @@
 """The commands that only read the warehouse."""
 
-import json
 from typing import Annotated
 
 from typer import Argument, Option
@@ -53,7 +52,8 @@ def status(
     profiles_dir: ProfilesDir = None,
 ) -> None:
     """Show the last refresh, the sources, vars, fits and drift, and the last failure."""
+    from sortyard.views.query import as_strict_json
     from sortyard.views.status import describe, read_status
 
     found = read_status(open_workspace(folder, target, profiles_dir))
-    print(json.dumps(found, indent=2, default=str) if as_json else "\n".join(describe(found)))
+    print(as_strict_json(found, indent=2) if as_json else "\n".join(describe(found)))

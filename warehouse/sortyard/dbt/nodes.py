@@ -110,10 +110,11 @@ class Nodes:
         return files | {f"{self.declaration.model_name}.yml": text}
 
     def recipes(self, files: dict[str, str], version: str) -> dict[str, str]:
-        """For each SQL step, a digest of its code and of that of the steps below it."""
+        """For each step below the fit, a digest of its code and of that of the steps below it."""
         recipes, below = {}, version
-        for role in filter(self._is_sql_step, self.generated):
-            below = recipes[self.names[role]] = digest(below, files[f"{self.names[role]}.sql"])
+        for role in filter(self._prepares_fit, self.generated):
+            name = self.names[role]
+            below = recipes[name] = digest(below, files.get(f"{name}.sql") or files[f"{name}.py"])
         return recipes
 
     def arguments(self, *names: str) -> Code:
@@ -142,9 +143,9 @@ class Nodes:
         template = templates(self.declaration.kind)[role]
         return template, next(form for form in _MATERIALIZATIONS if form in template)
 
-    def _is_sql_step(self, role: str) -> bool:
-        template, form = self._template(role)
-        return "step" in template and form in ("view", "sql")
+    def _prepares_fit(self, role: str) -> bool:
+        roles = list(self.names)
+        return role != "sweep" and roles.index(role) < roles.index("fit")
 
     def _changes(self, role: str) -> dict[str, Any]:
         changes = self.declaration.entry.tables.get(role)
@@ -156,6 +157,7 @@ class Nodes:
         code = _JINJA.from_string(template[form]).render(
             self._values | self.names,
             source=source,
+            model_name=self.declaration.model_name,
             sweep_or_none=Code(f"ref({literal(sweep)})" if sweep else "none"),
             arguments=self.arguments,
             input_columns=_INPUT_COLUMNS,
@@ -182,7 +184,7 @@ class Nodes:
         }
         if not is_mart:
             config["schema"] = "intermediate"
-        if self._is_sql_step(role):
+        if self._prepares_fit(role):
             config["post_hook"] = ["{{ sortyard._stamp_step() }}"]
         elif not is_mart or role == "cluster_assignments":
             config["pre_hook"] = ["{{ sortyard._require_current_steps() }}"]

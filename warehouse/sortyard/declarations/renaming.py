@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -11,8 +12,8 @@ from sortyard.dbt.runs import run_dbt
 from sortyard.declarations.document import FILE_NAME, Document
 from sortyard.declarations.models import check_name
 from sortyard.errors import CommandError
-from sortyard.refresh import RefreshRequest, build_and_publish
-from sortyard.store import database, export, names, publishing
+from sortyard.refresh import RefreshRequest, build_and_publish, publish_marts
+from sortyard.store import database, export, ids, names, publishing
 from sortyard.store.catalog import Catalog
 from sortyard.store.workspace import Workspace
 from sortyard_loaders.sql import quote_name, quote_text, suggest_name
@@ -64,7 +65,7 @@ def remove(workspace: Workspace, model: str) -> None:
         # dbt also refuses if one of the user's models still reads this one.
         arguments = ["run-operation", "sortyard._replace_fit_views"]
         run_dbt(workspace, copy, arguments, variables, title=f"Removing {model}")
-        publishing.publish(workspace, copy)
+        publish_marts(workspace, copy)
     export.remove_files(workspace, exported)
 
 
@@ -77,7 +78,7 @@ def _changing(workspace: Workspace, command: str, model: str) -> Iterator[tuple[
             catalog = Catalog(connection, workspace.schema)
             if model in catalog.models and not catalog.recorded("models"):
                 raise CommandError("The warehouse is from an earlier Sortyard. Refresh it first.")
-        files = [workspace.root / name for name in (FILE_NAME, names.FILE_NAME)]
+        files = [workspace.root / name for name in (FILE_NAME, names.FILE_NAME, ids.FILE_NAME)]
         before = {file: file.read_bytes() for file in files if file.exists()}
         try:
             yield Document.read(workspace.root), copy
@@ -123,10 +124,16 @@ def _vacate(
                 and model_name = {quote_text(model)}
         """)
     variables = database.recall(connection, "vars", {})
-    variables = {moved(name) if name == model else name: value for name, value in variables.items()}
-    database.remember(connection, "vars", {name: variables[name] for name in variables if name})
+    database.remember(connection, "vars", _rekeyed(variables, model, moved(model)))
     applied = database.recall(connection, "applied", {})
     applied.get("models", {}).pop(model, None)
     database.remember(connection, "applied", applied)
+    sketches = ids.read(workspace.root)
+    ids.write(workspace.root, _rekeyed(sketches, model, moved(model)))
     names.move_names(connection, workspace.root, model, moved(model))
     return {export.file_name(workspace, n["table_schema"], n["table_name"]) for n in nodes}
+
+
+def _rekeyed(values: dict[str, Any], old: str, new: str | None) -> dict[str, Any]:
+    renamed = {new if key == old else key: value for key, value in values.items()}
+    return {key: value for key, value in renamed.items() if key}

@@ -53,6 +53,25 @@ class Catalog:
             row["model_name"]: row for row in self.recorded("models") or self._format_1_models()
         }
 
+    def fit_tables(self) -> dict[str, tuple[str, str]]:
+        """The schema and name of each model's table of fits, if it has been built."""
+        nodes = (node for node in self.recorded("nodes") if node["role"] == "fit")
+        tables = {node["model_name"]: (node["table_schema"], node["table_name"]) for node in nodes}
+        return {
+            m: table for m, table in tables.items() if database.has_table(self.connection, *table)
+        }
+
+    def remarks(self, model: str) -> list[str]:
+        """What the model's last build had to tell."""
+        schema, fits = self.fit_tables().get(model, ("", ""))
+        if not database.has_table(self.connection, schema, f"{fits}_checks"):
+            return []
+        checks = quote_name(schema, f"{fits}_checks")
+        query = f"select remarks from {checks} order by check_id desc limit 1"
+        return [
+            remark for (remarks,) in self.connection.execute(query).fetchall() for remark in remarks
+        ]
+
     def latest_fits(self) -> list[dict[str, Any]]:
         query = """
             from {} qualify fit_id = max(fit_id) over (partition by model_name) order by model_name

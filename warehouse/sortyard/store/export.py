@@ -32,9 +32,24 @@ def exporting(workspace: Workspace, copy: Path, folder: Path | None) -> Iterator
         written = exported_files(workspace)
         before = written.get(folder.resolve(), set())
         _record(workspace, written | {folder.resolve(): before | files})
+        write_if_changed(workspace.versions / "export", str(workspace.relative(folder.resolve())))
         for name in files:
             (Path(partial) / name).replace(folder / name)
         remove_files(workspace, before - files, folder.resolve())
+
+
+def kept_folder(workspace: Workspace) -> Path | None:
+    """That of the last export, which is kept current for as long as its files are there."""
+    record = workspace.versions / "export"
+    if not record.exists():
+        return None
+    folder = (workspace.root / record.read_text("utf-8")).resolve()
+    names = exported_files(workspace).get(folder, ())
+    return folder if any((folder / name).exists() for name in names) else None
+
+
+def stop_exporting(workspace: Workspace) -> None:
+    (workspace.versions / "export").unlink(missing_ok=True)
 
 
 def file_name(workspace: Workspace, schema: str, table: str) -> str:

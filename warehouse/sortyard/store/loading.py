@@ -9,6 +9,7 @@ from sortyard import progress
 from sortyard.declarations.document import FILE_NAME, Document
 from sortyard.declarations.files import ListedFile, read_files
 from sortyard.errors import CommandError
+from sortyard.store import ids
 from sortyard.store.names import load_names
 from sortyard.store.workspace import Workspace
 from sortyard.studies.sources import load_remembered
@@ -46,13 +47,14 @@ class LoadRequest:
 def load_everything(
     connection: Connection, workspace: Workspace, request: LoadRequest
 ) -> list[str]:
-    """Loads the studies, the listed files and the names. Returns the studies that have data."""
+    """Loads the studies, the listed files, names and ids. Returns the studies that have data."""
     studies, loaded = load_remembered(
         connection, workspace, request.data, request.download, request.penguins
     )
     _review(loaded, request)
     load_files(connection, read_files(Document.read(workspace.root)) | request.files, request)
     load_names(connection, workspace.root)
+    ids.load(connection, ids.read(workspace.root))
     return studies
 
 

@@ -16,6 +16,7 @@ from sortyard.errors import BUSY, CommandError
 from sortyard.store import database
 from sortyard.store.workspace import Workspace
 from sortyard_loaders.errors import LoadError
+from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_models.errors import ModelError
 
 
@@ -33,8 +34,8 @@ def draft(workspace: Workspace) -> Iterator[Path]:
         yield copy
 
 
-def publish(workspace: Workspace, copy: Path) -> None:
-    """Replace the warehouse with `copy`, and keep the one that it replaces for `rollback`."""
+def publish(workspace: Workspace, copy: Path, *, is_new_version: bool = True) -> None:
+    """Replace the warehouse with `copy`. A new version keeps the one before it for `rollback`."""
     # A file renamed without its write-ahead log would lose committed rows.
     with database.connect(copy, read_only=False) as connection:
         connection.execute("checkpoint")
@@ -42,7 +43,8 @@ def publish(workspace: Workspace, copy: Path) -> None:
         os.fsync(file.fileno())
     published, outgoing = workspace.database, workspace.versions / "outgoing"
     if published.exists():
-        shutil.copymode(published, copy)
+        _give_same_access(published, copy)
+    if published.exists() and is_new_version:
         try:
             outgoing.hardlink_to(published)
         except OSError:
@@ -54,14 +56,31 @@ def publish(workspace: Workspace, copy: Path) -> None:
     _keep_outgoing(workspace)
 
 
-def rollback(workspace: Workspace) -> None:
-    """Swap the two versions, so that a second rollback undoes the first and nothing is lost."""
-    previous = workspace.versions / "previous"
+@contextmanager
+def previous_draft(workspace: Workspace) -> Iterator[Path]:
+    """Publishing this one swaps the two versions, so that a second rollback undoes the first."""
     with draft(workspace) as copy:
-        if not previous.exists():
+        if not (workspace.versions / "previous").exists():
             raise CommandError(f"There is no earlier version of {workspace.database}.")
-        shutil.copyfile(previous, copy)
-        publish(workspace, copy)
+        shutil.copyfile(workspace.versions / "previous", copy)
+        yield copy
+
+
+def purge(workspace: Workspace) -> None:
+    """Writes the warehouse anew, without the free blocks that still hold deleted rows."""
+    database.connect(workspace.database, read_only=True).close()
+    with draft(workspace) as copy:
+        old = copy.replace(copy.with_name("sortyard_old.duckdb"))
+        with database.connect(copy, read_only=False) as connection:
+            [(name,)] = connection.execute("select current_database()").fetchall()
+            connection.execute(f"""
+                attach {quote_text(str(old))} as sortyard_old (read_only);
+                copy from database sortyard_old to {quote_name(name)}
+            """)
+        publish(workspace, copy, is_new_version=False)
+        for file in workspace.versions / "previous", workspace.last_failure:
+            file.unlink(missing_ok=True)
+        shutil.rmtree(workspace.private / "logs", ignore_errors=True)
 
 
 @contextmanager
@@ -113,7 +132,8 @@ def _keep_outgoing(workspace: Workspace) -> None:
 def _fresh_folder(workspace: Workspace, stack: ExitStack) -> Path:
     folder = workspace.versions / "draft"
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(exist_ok=True)
+    # Private, whoever may read the warehouse: all that dbt spills lies here too.
+    folder.mkdir(mode=0o700, exist_ok=True)
     stack.callback(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
@@ -126,11 +146,29 @@ def _copy_and_guard(published: Path, copy: Path, stack: ExitStack) -> None:
         with database.connect(published, read_only=False) as connection:
             connection.execute("checkpoint")
     before = _state_of(published)
+    copy.touch(mode=0o600)
     shutil.copyfile(published, copy)
     # Taken after the copy, because closing any handle on a file drops this process' locks on it.
     stack.enter_context(database.connect(published, read_only=True))
     if _state_of(published) != before or _log_of(published).exists():
         raise CommandError(f"Another program wrote to {published} just now. Try again.", BUSY)
+
+
+def _give_same_access(published: Path, copy: Path) -> None:
+    """Its owner, group, mode and access lists, by which a BI tool's account reads it."""
+    was, now = published.stat(), copy.stat()
+    if (was.st_uid, was.st_gid) != (now.st_uid, now.st_gid):
+        # Only root can give a file away. Any member of its group can keep that.
+        for owner in -1, was.st_uid:
+            with suppress(PermissionError):
+                os.chown(copy, owner, was.st_gid)
+        if copy.stat().st_gid != was.st_gid and was.st_mode >> 3 & ~was.st_mode & 0o7:
+            raise CommandError(
+                f"{published} belongs to the group {was.st_gid}, which publishing would lock out. "
+                "Run this as a member of that group."
+            )
+    shutil.copystat(published, copy)
+    os.utime(copy)
 
 
 def _state_of(file: Path) -> tuple[int, int]:

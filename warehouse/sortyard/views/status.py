@@ -23,12 +23,14 @@ def read_status(workspace: Workspace) -> dict[str, Any]:
         "sources": [],
         "fits": [],
         "drift": [],
+        "emptied": [],
     }
     if status["last_failure"] and not workspace.database.exists():
         return status
     with database.connect(workspace.database, read_only=True) as connection:
         catalog = Catalog(connection, workspace.schema)
         refreshes = catalog.rows("sortyard_refreshes", "from {} order by refresh_id desc limit 1")
+        drift = catalog.rows("sortyard_drift", "from {} order by model_name")
         return status | {
             "format_version": database.recall(connection, "format_version", None),
             "last_refresh": refreshes[0] if refreshes else None,
@@ -36,10 +38,14 @@ def read_status(workspace: Workspace) -> dict[str, Any]:
             "made_up": made_up_studies(connection, workspace),
             "sources": catalog.rows("sortyard_sources", "from {} order by table_name"),
             "fits": [
-                fit | {name: json.loads(fit[name] or "{}") for name in ("settings", "scores")}
+                fit
+                | {name: json.loads(fit[name] or "{}") for name in ("settings", "scores")}
+                | {"remarks": catalog.remarks(fit["model_name"])}
                 for fit in catalog.latest_fits()
             ],
-            "drift": catalog.rows("sortyard_drift", "from {} order by model_name"),
+            # Format 1 kept no earlier measures.
+            "drift": [row for row in drift if row.get("is_latest", True)],
+            "emptied": sorted(row["table_name"] for row in catalog.recorded("emptied")),
         }
 
 
@@ -57,6 +63,11 @@ def describe(status: dict[str, Any]) -> Iterator[str]:
     else:
         yield "Last failure  none"
     yield f"Vars          {json.dumps(status['vars']) if status['vars'] else 'none'}"
+    if emptied := status["emptied"]:
+        yield (
+            f"Empty         `dbt --empty` left {len(emptied)} tables without rows, such as "
+            f"{emptied[-1]}. Run `sortyard refresh`."
+        )
     if status["made_up"]:
         yield f"Made-up data  {', '.join(status['made_up'])}"
 
@@ -74,7 +85,12 @@ def describe(status: dict[str, Any]) -> Iterator[str]:
             f"{_time(fit['fitted_at'])}  {fit['reason']}"
         )
         drift = [row for row in status["drift"] if row["model_name"] == fit["model_name"]]
-        yield "    drift: " + ", ".join(f"{row['metric']} {row['value']:.3f}" for row in drift)
+        if drift:
+            title = "drift before this fit" if drift[0].get("refit_reason") else "drift"
+            yield f"    {title}: " + ", ".join(
+                f"{row['metric']} {row['value']:.3f}" for row in drift
+            )
+        yield from (f"    {remark}" for remark in fit["remarks"])
 
 
 def _time(moment: datetime) -> str:

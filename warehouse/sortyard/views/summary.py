@@ -27,7 +27,7 @@ def summarize(
             made = fit["reason"] if fit["fitted_at"] >= started_at else "kept"
             yield f"{model} (fit {fit['fit_id']}, {made})"
             findings = {"topics": _topics, "clusters": _clusters, "labels": _labels}[kind]
-            yield from (f"  {line}" for line in findings(catalog, name))
+            yield from (f"  {line}" for line in (*findings(catalog, name), *catalog.remarks(model)))
             if kind != "labels" and catalog.table(model):
                 in_main = workspace.schema == "main"
                 example = f"from {model if in_main else catalog.table(model)} limit 10"

@@ -31,7 +31,7 @@
             axis_names[2] as y_name
         from {{ sortyard.latest_fit(fit) }}
     )
-    inner join {{ assignments }} on key_text = cast({{ name }} as varchar)
+    inner join {{ assignments }} on key_text = {{ sortyard._key_text(name) }}
     where cluster_id is not null
     order by {{ name }}
 {%- endmacro %}

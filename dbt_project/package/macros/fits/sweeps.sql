@@ -45,7 +45,7 @@
         select part.k, unnest(sample_keys) as key_text, unnest(part.groups) as group_id, unnest(part.shares) as share
         from (select unnest(partitions) as part, sample_keys from {{ sortyard._latest_sweep(sweep) }})
     ) as swept
-    inner join own on swept.key_text = cast(own.key as varchar)
+    inner join own on swept.key_text = {{ sortyard._key_text('own.key') }}
     where swept.k <> {{ sortyard._own_k(fit) }}
 {%- endmacro %}
 

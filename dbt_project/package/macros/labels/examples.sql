@@ -23,8 +23,8 @@
 
 
 {#
-    A row per document: `document_id, text, labels, split`. `documents` has the same columns, and
-    its `split` may be null. Such rows are split by a hash of their key, so that no row ever moves.
+    A row per document: `document_id, text, labels, split, given_split`. `documents` has the first
+    four, and its `split` may be null. Such rows are split by a hash of their key, so that no row ever moves.
 #}
 {% macro label_examples(documents, devtest_share=0.15, test_share=0.15) -%}
     with spelled as not materialized (
@@ -41,7 +41,7 @@
                 when 'validation' then 'devtest'
                 else nullif(lower(trim(cast(split as varchar))), '')
             end as given_split,
-            md5_number_lower(cast(document_id as varchar)) / pow(2, 64) as draw
+            md5_number_lower({{ sortyard._key_text('document_id') }}) / pow(2, 64) as draw
         from {{ documents }}
     )
 
@@ -59,6 +59,7 @@
                 and not exists (from spelled where given_split = 'devtest') then 'devtest'
             when given_split in ('train', 'devtest', 'test') then given_split
             else 'unused'
-        end as split
+        end as split,
+        given_split
     from spelled
 {%- endmacro %}

@@ -19,7 +19,7 @@
         coalesce(split, 'new') as split,
         predicted_labels,
         status
-    from documents left join splits on cast(document_id as varchar) = training_key
+    from documents left join splits on {{ sortyard._key_text('document_id') }} = training_key
     order by document_id
 {%- endmacro %}
 

@@ -32,7 +32,7 @@
         select document_id, right_count > 0 as is_right, predicted_labels, array_to_string(labels, ', ') as actual_labels
         from judged inner join (select document_id, labels from {{ examples }}) using (document_id)
         where len(labels) > 0 and (right_count = 0 or right_count = greatest(predicted_count, len(labels)))
-        qualify row_number() over (partition by is_right order by md5(cast(document_id as varchar))) <= 5
+        qualify row_number() over (partition by is_right order by md5({{ sortyard._key_text('document_id') }})) <= 5
     )
 
     select document_id as {{ name }}, is_right, predicted_labels, actual_labels, {{ sortyard._excerpt('text') }} as excerpt

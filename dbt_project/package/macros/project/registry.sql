@@ -29,6 +29,16 @@
     delete from sortyard_meta.nodes where {{ here }} and model_name = {{ quote(declared.model_name) }};
     {%- endfor %}
     delete from sortyard_meta.nodes where {{ here }} and model_name is null;
+    {#- What `--empty` has left without rows, until a later run builds it. #}
+    create table if not exists sortyard_meta.emptied (target_schema varchar, table_name varchar);
+    {%- set built = results | default([]) | selectattr('status', 'eq', 'success') | map(attribute='node.name') | list %}
+    delete from sortyard_meta.emptied
+    where {{ here }} and (table_name in {{ sortyard._list(built, 'varchar') }} or table_name not in {{ sortyard._list(nodes, 'varchar') }});
+    {%- if flags.EMPTY %}
+    {%- set tables = nodes.values() | selectattr('name', 'in', built) | selectattr('config.materialized', 'in', ['table', 'view']) %}
+    insert into sortyard_meta.emptied
+    select {{ quote(target.schema) }}, unnest({{ sortyard._list(tables | map(attribute='name') | list, 'varchar') }});
+    {%- endif %}
     {%- for name, node in nodes.items() %}
     {{ 'insert into sortyard_meta.nodes values' if loop.first }} (
         {{ quote(target.schema) }},

@@ -52,7 +52,7 @@
 {% macro _detected_languages() -%}
     with voters as (
         select document_id from (select distinct document_id from counted)
-        order by md5(cast(document_id as varchar))
+        order by md5({{ sortyard._key_text('document_id') }})
         limit 1000
     ),
 

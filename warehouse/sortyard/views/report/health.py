@@ -65,6 +65,8 @@ def _fits(catalog: Catalog) -> Section | None:
 
 
 def _drift(drift: list[Row]) -> Section | None:
+    # What a refit has answered is drift no longer.
+    drift = [row | {"value": 0.0} if row.get("refit_reason") else row for row in drift]
     if not drift:
         return None
     cells = {(row["model_name"], row["metric"]): row["value"] for row in drift}
