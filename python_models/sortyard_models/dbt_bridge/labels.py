@@ -40,7 +40,9 @@ def label_learner(
     rows = relations.read_rows(examples, "document_id", ignored=ignored)
     labelled = examples.project("document_id, split, labels, false as has_copy_in_training")
     if chosen_splits is not None:
-        labelled = examples.project("document_id, labels").join(chosen_splits, "document_id")
+        labelled = examples.project("document_id, labels").join(
+            chosen_splits.set_alias("chosen"), "document_id"
+        )
     cache = _embedding_cache(session, node)
     if cache and chosen.variant != "bert":
         cache.keep_only([])  # What an earlier engine left behind.
@@ -76,10 +78,14 @@ def label_splits(
     usual = counts.aggregate("term, count(*) as size", "term").filter(
         "size > 1 or term !~ '.*\\d.*'"
     )
-    sketches = counts.join(usual, "term", how="semi").aggregate(
+    sketches = counts.join(usual.set_alias("usual"), "term", how="semi").aggregate(
         f"document_id, min(hash(term), {copies.SKETCH_TERMS}) as sketch", "document_id"
     )
-    table = rows.join(sketches, "document_id", how="left").order("document_id").to_arrow_table()
+    table = (
+        rows.join(sketches.set_alias("sketches"), "document_id", how="left")
+        .order("document_id")
+        .to_arrow_table()
+    )
     stored_splits = pa.nulls(len(table), pa.string())
     # The fit lies downstream, so it is found by its name.
     name = dbt.this.identifier.removesuffix("splits") + "fit"

@@ -33,7 +33,7 @@ def _contents(connection: Connection) -> Iterator[Any]:
             list(data_type order by column_index)
         from duckdb_columns() semi join duckdb_tables() using (table_oid)
         where schema_name <> 'sortyard_meta' and not regexp_full_match(table_name, '{_RECORDS}')
-        group by all order by schema_name <> 'raw', 1, 2
+        group by 1, 2 order by schema_name <> 'raw', 1, 2
     """).fetchall()
     yield (
         tables,
