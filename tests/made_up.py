@@ -19,7 +19,7 @@ CENTERS = dict(zip(THEMES, [(0, 0), (30, 0), (0, 30), (30, 30), (60, 15), (15, 6
 
 def messages(sizes, first_id=0):
     """Each row's theme shows in its `text`, and in its place at `x, y`."""
-    random, records = np.random.default_rng(first_id), []
+    random, records = np.random.default_rng(abs(first_id)), []
     for theme, size in sizes.items():
         for _ in range(size):
             words = [*random.choice(THEMES[theme].split(), 6), *random.choice(FILLER, 3)]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from sortyard_models.stop_words import stop_lists
+from sortyard_models.text.stop_words import stop_lists
 
 CALLS = {
     "terms": "{{ sortyard.document_terms('documents', slices=3) }}",

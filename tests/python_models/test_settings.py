@@ -2,7 +2,7 @@ import pytest
 
 from sortyard_models.clusters.settings import ClusterSettings
 from sortyard_models.errors import ModelError
-from sortyard_models.stop_words import stop_lists
+from sortyard_models.text.stop_words import stop_lists
 from sortyard_models.topics.settings import TopicSettings
 
 

@@ -152,7 +152,7 @@ def test_no_sequence_of_commands_moves_an_id_or_a_name_to_another_theme(tmp_path
             project = clone(project, tmp_path / str(number))
             do(project, "refresh")
             save(project, table := table[1:])
-        options = {"select": " --select a_topic_fit a_clusters", "refit": " --refit"}
+        options = {"select": " --select a_topic_fit --select a_clusters", "refit": " --refit"}
         do(project, "rollback" if step == "rollback" else command + options.get(step, ""))
 
         for kind, assignments in TABLES.items():

@@ -1,7 +1,8 @@
 """Load, build, test and publish."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -80,9 +81,19 @@ def rollback(workspace: Workspace) -> None:
     _rewrite_report(workspace)
 
 
+@contextmanager
+def rebuilding(workspace: Workspace, command: str) -> Iterator[Path]:
+    """A draft. The report follows what is published, once the old file has been let go."""
+    before = publishing.version_mark(workspace)
+    with publishing.recording_failure(workspace, command), publishing.draft(workspace) as copy:
+        yield copy
+    if publishing.version_mark(workspace) != before:
+        _rewrite_report(workspace)
+
+
 def refresh(workspace: Workspace, request: RefreshRequest) -> datetime:
     """Returns when it started."""
-    with publishing.recording_failure(workspace, "refresh"), publishing.draft(workspace) as copy:
+    with rebuilding(workspace, "refresh") as copy:
         return build_and_publish(workspace, copy, request)
 
 
@@ -126,13 +137,12 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
 
 
 def publish_marts(workspace: Workspace, copy: Path, folder: Path | None = None) -> None:
-    """With the export and the report, which would otherwise keep rows that have been deleted."""
-    if _publish(workspace, copy, folder or export.kept_folder(workspace)):
-        _rewrite_report(workspace)
+    """With the last export, which would otherwise keep rows that have been deleted."""
+    _publish(workspace, copy, folder or export.kept_folder(workspace))
 
 
-def _publish(workspace: Workspace, copy: Path, folder: Path | None) -> bool:
-    """Returns whether anything has changed. If not, the version to roll back to stays."""
+def _publish(workspace: Workspace, copy: Path, folder: Path | None) -> None:
+    """If nothing has changed, the version to roll back to stays."""
     with database.connect(copy, read_only=False) as connection:
         sketches = ids.brought_up_to_date(Catalog(connection, workspace.schema), workspace.root)
         ids.load(connection, sketches)
@@ -140,7 +150,6 @@ def _publish(workspace: Workspace, copy: Path, folder: Path | None) -> bool:
     with export.exporting(workspace, copy, folder):
         publishing.publish(workspace, copy, is_new_version=is_new)
         ids.write(workspace.root, sketches)
-    return is_new
 
 
 def _rewrite_report(workspace: Workspace) -> None:

@@ -12,8 +12,8 @@ from sortyard.dbt.runs import run_dbt
 from sortyard.declarations.document import FILE_NAME, Document
 from sortyard.declarations.models import check_name
 from sortyard.errors import CommandError
-from sortyard.refresh import RefreshRequest, build_and_publish, publish_marts
-from sortyard.store import database, export, ids, names, publishing
+from sortyard.refresh import RefreshRequest, build_and_publish, publish_marts, rebuilding
+from sortyard.store import database, export, ids, names
 from sortyard.store.catalog import Catalog
 from sortyard.store.workspace import Workspace
 from sortyard_loaders.sql import quote_name, quote_text, suggest_name
@@ -73,7 +73,7 @@ def remove(workspace: Workspace, model: str) -> None:
 def _changing(workspace: Workspace, command: str, model: str) -> Iterator[tuple[Document, Path]]:
     """The project's files are put back unless the body publishes."""
     workspace.require_own_project()
-    with publishing.recording_failure(workspace, command), publishing.draft(workspace) as copy:
+    with rebuilding(workspace, command) as copy:
         with database.connect(copy, read_only=True) as connection:
             catalog = Catalog(connection, workspace.schema)
             if model in catalog.models and not catalog.recorded("models"):

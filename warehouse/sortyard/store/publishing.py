@@ -66,6 +66,12 @@ def previous_draft(workspace: Workspace) -> Iterator[Path]:
         yield copy
 
 
+def version_mark(workspace: Workspace) -> tuple[int, int] | None:
+    """It changes whenever a new version is published."""
+    previous = workspace.versions / "previous"
+    return _state_of(previous) if previous.exists() else None
+
+
 def purge(workspace: Workspace) -> None:
     """Writes the warehouse anew, without the free blocks that still hold deleted rows."""
     database.connect(workspace.database, read_only=True).close()
