@@ -1,6 +1,6 @@
 """Times TF-IDF, k-means and the LEGO sweep as dbt runs them, beside their peers.
 
-python benchmarks/through_dbt.py DATA_DIR [--only tf_idf|kmeans|sweep]
+python benchmarks/through_dbt.py DATA_DIR [--only tf_idf|terms|kmeans|sweep]
 """
 
 import argparse
@@ -83,6 +83,35 @@ def tf_idf(data: Path, folder: Path) -> Iterator[Row]:
         yield [job, nodes, start_up, "`TfidfVectorizer` alone", peer]
 
 
+def terms(data: Path, folder: Path) -> Iterator[Row]:
+    texts = list(corpora.plot_texts(data)) * 6
+    start_project(folder, pd.DataFrame({"document_id": range(len(texts)), "text": texts}))
+    sortyard(
+        folder, "add", "topics", "plot", "--from", "given", "--id", "document_id", "--text", "text"
+    )
+    plain = (
+        "{{ config(materialized='table') }} {{ sortyard.document_terms(ref('plot_topic_input')) }}"
+    )
+    (folder / "models" / "plain.sql").write_text(f"-- {{{{ ref('imports') }}}}\n{plain}")
+    # Any model's first Python node waits for the library's imports, so both sides do here.
+    imports = (
+        "import sortyard_models.dbt_bridge\ndef model(dbt, session): return session.sql('select 1')"
+    )
+    (folder / "models" / "imports.py").write_text(imports)
+    rounds = [
+        (*dbt_run(folder, "-s", "+plot_topic_counts"), dbt_run(folder, "-s", "+plain")[0])
+        for _ in range(3)
+    ]
+    nodes, start_up, peer = np.median(rounds, axis=0).tolist()
+    yield [
+        "The plots six times, cleaned and counted",
+        nodes,
+        start_up,
+        "`document_terms`, uncleaned",
+        peer,
+    ]
+
+
 def kmeans(data: Path, folder: Path) -> Iterator[Row]:
     points, _ = make_blobs(1_000_000, 10, centers=20, cluster_std=3, random_state=0)
     features = [f"x{number}" for number in range(10)]
@@ -134,6 +163,7 @@ def sweep(data: Path, folder: Path) -> Iterator[Row]:
 def main() -> None:
     cases: dict[str, Callable[[Path, Path], Iterator[Row]]] = {
         "tf_idf": tf_idf,
+        "terms": terms,
         "kmeans": kmeans,
         "sweep": sweep,
     }

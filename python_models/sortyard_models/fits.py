@@ -30,9 +30,8 @@ class Refit:
 
     def keeps(self, settings: Settings, *names: str) -> bool:
         """Whether there is a previous fit, and it had the same values for these settings."""
-        now = settings.fitted()
-        return self.previous is not None and all(
-            self.previous.settings.get(name) == now[name] for name in names
+        return self.previous is not None and not set(names) & set(
+            _differences(settings, settings.fitted(), self.previous)
         )
 
 
@@ -48,6 +47,10 @@ class Learner(Protocol):
 
         @property
         def rows(self) -> Rows: ...
+
+        @property
+        def wording(self) -> str | None:
+            """How the text was read into the present counts. A fit freezes it."""
 
     def identity(self) -> dict[str, Any]:
         """The settings, and the algorithm's version, whose change causes a refit."""
@@ -105,7 +108,7 @@ def decide(
     started = time.perf_counter()
     sketch = committed.to_continue(previous)
     continued = sketches.restore(sketch, schema) if sketch else previous
-    changed = _changed_settings(learner, continued) if continued else []
+    changed = _differences(learner.settings, learner.identity(), continued) if continued else []
     changes = Changes(np.ones(len(rows), bool))
     if previous:
         changes = Changes.since(previous, rows, learner.teaching(previous))
@@ -120,6 +123,8 @@ def decide(
         reason = "refit requested"
     elif changed:
         reason = f"settings changed: {', '.join(changed)}"
+    elif learner.wording != previous.value("wording"):
+        reason = "new repeated passages or expressions"
     else:
         reason = _moved(measures) or learner.own_reason(previous)
     if reason is None:
@@ -143,6 +148,7 @@ def decide(
         "training_keys": rows.key_texts,
         "training_hashes": rows.hashes,
         "hashes_key_text": True,
+        "wording": learner.wording,
     }
     if "similarity" in learned:
         last_id = max(committed.last_id, previous.value("last_id") if previous else 0)
@@ -162,11 +168,11 @@ def score_records(scores: Mapping[str, float | None], split: str = "train") -> l
     return [{"split": split, "metric": name, "value": value} for name, value in scores.items()]
 
 
-def _changed_settings(learner: Learner, previous: StoredFit) -> list[str]:
-    before, now = previous.settings, learner.identity()
+def _differences(settings: Settings, now: dict[str, Any], previous: StoredFit) -> list[str]:
+    before = previous.settings
     # A setting that a later release adds is absent from older fits. Its default keeps their
     # behaviour, or else the algorithm's version changes with it.
-    defaults = {name: field.default for name, field in type(learner.settings).model_fields.items()}
+    defaults = {name: field.default for name, field in type(settings).model_fields.items()}
     return [name for name in sorted(now) if now[name] != before.get(name, defaults.get(name))]
 
 

@@ -8,6 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 from sortyard_loaders.sql import suggest_name
 from sortyard_models.errors import SettingError
 
+# Raise this when the same text would give other terms.
+TERM_VERSION = 2
+
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -69,7 +72,9 @@ class TermSettings(Settings):
     input: Literal["text", "tokens", "baskets"] = "text"
     phrases: bool = False
     language: str | list[str] | None = "auto"
+    clean: bool = True
     stop_words: list[str] = []
+    keep_words: list[str] = []
     keep_numbers: bool = False
     min_df: Positive | Literal["auto"] = "auto"
     max_df: Positive = 0.5
@@ -83,6 +88,10 @@ class TermSettings(Settings):
             keep_all = {"language": None, "keep_numbers": True, "min_df": 1, "max_df": 1}
             return {**keep_all, "max_features": 50_000, **values}
         return values
+
+    def fitted(self) -> dict[str, Any]:
+        fitted = super().fitted()
+        return fitted | {"term_version": TERM_VERSION} if fitted.get("input") == "text" else fitted
 
 
 class SweepSettings(Settings):

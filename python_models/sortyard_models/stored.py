@@ -44,6 +44,7 @@ TRAINING = pa.schema(
         "training_unseen_share": pa.float64(),
         "training_loss": pa.float64(),
         "training_shares": NUMBERS,
+        "wording": pa.string(),
         "births": records(id=pa.int32(), token=pa.string()),  # of every id so far
     }
 )

@@ -49,6 +49,10 @@ class Sweep(Learner, ABC):
     def rows(self) -> Rows:
         return self._of.rows
 
+    @property
+    def wording(self) -> str | None:
+        return self._of.wording if self._is_on else None
+
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         return self._of.coverage(fit)
 

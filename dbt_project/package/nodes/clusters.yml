@@ -4,11 +4,18 @@ input:
   description: The rows to cluster, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
+wording:
+  step: NAME_cluster_wording
+  when: input == 'text'
+  description: One row with how text is read, such as the passages that the corpus repeats.
+  python: |
+    return dbt_bridge.wording(dbt, session, dbt.ref(<< input >>), << arguments(*wording_settings) >>)
+
 counts:
   step: NAME_cluster_counts
   when: not features
   description: One row per document and term, before the vocabulary is pruned.
-  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
+  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:
   step: NAME_cluster_vocabulary
@@ -34,7 +41,8 @@ fit:
     learner = dbt_bridge.<% if not features %>term_<% endif %>cluster_learner(
         SETTINGS, dbt.ref(<< input >>),
         <% if not features %>dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),<% endif %>
-        <% if k == 'auto' %>dbt.ref(<< sweep >>)<% endif %>
+        <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
+        <% if wording %>wording=dbt.ref(<< wording >>)<% endif %>
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 

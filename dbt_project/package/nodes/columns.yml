@@ -12,7 +12,7 @@ fold: The part of the rows that was held out; null for a fit on all rows.
 is_recommended: Whether the sweep recommends this k.
 
 topic_id: Stays the same through refits.
-topic_name: From names.csv, or else its three most relevant terms.
+topic_name: From names.csv, or else a phrase or a few words from its documents.
 topic_share: The topic's share of the document.
 top_terms: Its ten most relevant terms.
 corpus_share: Its mean share of a document.

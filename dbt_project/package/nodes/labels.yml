@@ -9,10 +9,17 @@ examples:
   description: One row per document, with its labels and the split of its key.
   view: "{{ sortyard.label_examples(ref(<< input >>), << arguments('devtest_share', 'test_share') >>) }}"
 
+wording:
+  step: NAME_label_wording
+  when: input == 'text'
+  description: One row with how text is read, such as the passages that the corpus repeats.
+  python: |
+    return dbt_bridge.wording(dbt, session, dbt.ref(<< examples >>), << arguments(*wording_settings) >>)
+
 counts:
   step: NAME_label_counts
   description: One row per document and term, before the vocabulary is pruned.
-  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
+  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 splits:
   step: NAME_label_splits
@@ -38,6 +45,7 @@ fit:
     learner = dbt_bridge.label_learner(
         SETTINGS, dbt.ref(<< examples >>), dbt.ref(<< counts >>),
         <% if vocabulary %>dbt.ref(<< vocabulary >>), <% endif %>
+        <% if wording %>wording=dbt.ref(<< wording >>),<% endif %>
         chosen_splits=dbt.ref(<< splits >>), session=session, node=dbt.this
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
@@ -91,7 +99,7 @@ label_epochs:
 label_showcase:
   mart: NAME_label_showcase
   description: One row per example from the test split, five exactly right and five wholly wrong.
-  sql: "{{ sortyard.label_showcase(ref(<< label_predictions >>), ref(<< examples >>), << key >>) }}"
+  sql: "{{ sortyard.label_showcase(ref(<< label_predictions >>), ref(<< examples >>), << key >>, << wording_of('fit') >>) }}"
   columns: [KEY, is_right: Whether the predicted labels are its own., predicted_labels,
     actual_labels: The labels that it has., excerpt]
 

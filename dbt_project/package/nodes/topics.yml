@@ -4,10 +4,17 @@ input:
   description: The rows to model, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
+wording:
+  step: NAME_topic_wording
+  when: input == 'text'
+  description: One row with how text is read, such as the passages that the corpus repeats.
+  python: |
+    return dbt_bridge.wording(dbt, session, dbt.ref(<< input >>), << arguments(*wording_settings) >>)
+
 counts:
   step: NAME_topic_counts
   description: One row per document and term, before the vocabulary is pruned.
-  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>) }}"
+  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:
   step: NAME_topic_vocabulary
@@ -20,7 +27,8 @@ sweep:
   description: One row per comparison of values of k.
   appends: |
     learner = dbt_bridge.topic_learner(
-        SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>)
+        SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
+        <% if wording %>wording=dbt.ref(<< wording >>), session=session<% endif %>
     )
     return dbt_bridge.sweep(dbt, session, dbt_bridge.topic_sweep(learner))
 
@@ -30,7 +38,8 @@ fit:
   appends: |
     learner = dbt_bridge.topic_learner(
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
-        <% if k == 'auto' %>dbt.ref(<< sweep >>)<% endif %>
+        <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
+        <% if wording %>wording=dbt.ref(<< wording >>), session=session<% endif %>
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 
@@ -68,7 +77,7 @@ topic_assignments:
 typical_documents:
   mart: NAME_typical_documents
   description: Up to ten rows per topic, for the documents of which it makes up most.
-  sql: "{{ sortyard.typical_documents(ref(<< mixtures >>), ref(<< input >>), << arguments('input', 'key') >>) }}"
+  sql: "{{ sortyard.typical_documents(ref(<< mixtures >>), ref(<< input >>), << arguments('input', 'key') >>, wording=<< wording_of('fit') >>) }}"
   columns: [topic_id, document_rank, KEY, topic_share, excerpt]
 
 topic_histogram:

@@ -47,6 +47,7 @@ class ClusterLearner(Learner):
     rows: Rows
     recipe: Recipe
     recommended_k: int | None = None
+    wording: str | None = None
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), "algorithm_version": ALGORITHM_VERSION}
@@ -126,7 +127,9 @@ class ClusterLearner(Learner):
         k = resolve_k(settings, refit, self.recommended_k)
         kmeans.check_k(points, k)
         # Other features, scales or starts pose another problem, which old centroids could misguide.
-        same_problem = [name for name in settings.fitted() if name not in ("k", "anchored")]
+        same_problem = [
+            name for name in settings.fitted() if name not in ("k", "anchored", "term_version")
+        ]
         if old and settings.anchored and refit.may_anchor and refit.keeps(settings, *same_problem):
             return kmeans.anchored(points, k, old.start(points), engine=engine, seed=seed)
         if isinstance(settings.start, list):

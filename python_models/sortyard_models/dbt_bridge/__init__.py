@@ -12,6 +12,7 @@ from sortyard_models.dbt_bridge.labels import (
     shuffled_splits,
 )
 from sortyard_models.dbt_bridge.nodes import fit, sweep
+from sortyard_models.dbt_bridge.texts import wording
 from sortyard_models.dbt_bridge.topics import (
     topic_learner,
     topic_mixtures,
@@ -31,4 +32,5 @@ __all__ = [
     "topic_learner",
     "topic_mixtures",
     "topic_sweep",
+    "wording",
 ]

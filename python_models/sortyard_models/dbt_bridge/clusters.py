@@ -44,11 +44,15 @@ def term_cluster_learner(
     counts: Relation,
     vocabulary: Relation,
     sweep: Relation | None = None,
+    *,
+    wording: Relation | None = None,
 ) -> ClusterLearner:
     chosen = TermClusterSettings.check(settings)
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     recipe = TermRecipe(relations.read_corpus(rows.keys, counts), vocabulary.to_arrow_table())
-    return ClusterLearner(chosen, rows, recipe, relations.read_k(sweep))
+    return ClusterLearner(
+        chosen, rows, recipe, relations.read_k(sweep), relations.read_wording(wording)
+    )
 
 
 def cluster_sweep(learner: ClusterLearner) -> ClusterSweep:

@@ -1,14 +1,11 @@
 """The nodes of a multi-label classifier."""
 
-from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
-from duckdb import CatalogException
 from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
-from sortyard_loaders.sql import quote_name
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.embeddings import EmbeddingTable
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
@@ -28,6 +25,7 @@ def label_learner(
     vocabulary: Relation | None = None,
     *,
     chosen_splits: Relation | None = None,
+    wording: Relation | None = None,
     session: Session | None = None,
     node: Any = None,
 ) -> LabelLearner:
@@ -49,7 +47,12 @@ def label_learner(
     terms = pa.table({}) if vocabulary is None else vocabulary.to_arrow_table()
     documents = _documents(rows.keys, examples, counts, cache)
     return LabelLearner(
-        chosen, rows, documents, terms, labelled.order("document_id").to_arrow_table()
+        chosen,
+        rows,
+        documents,
+        terms,
+        labelled.order("document_id").to_arrow_table(),
+        relations.read_wording(wording),
     )
 
 
@@ -87,16 +90,11 @@ def label_splits(
         .to_arrow_table()
     )
     stored_splits = pa.nulls(len(table), pa.string())
-    # The fit lies downstream, so it is found by its name.
-    name = dbt.this.identifier.removesuffix("splits") + "fit"
-    with suppress(CatalogException):
-        fit = relations.read_fit(
-            session.sql(f"from {quote_name(dbt.this.database, dbt.this.schema, name)}")
-        )
-        if fit and all(fit.settings[share] == shares[share] for share in shares):
-            keys = relations.read_rows(rows.project("document_id"), "document_id")
-            places = positions(keys.as_known_to(fit).key_texts, fit.array("training_keys"))
-            stored_splits = fit.array("training_splits").take(pa.array(places, mask=places < 0))
+    fit = relations.read_own_fit(dbt, session, "splits")
+    if fit and all(fit.settings[share] == shares[share] for share in shares):
+        keys = relations.read_rows(rows.project("document_id"), "document_id")
+        places = positions(keys.as_known_to(fit).key_texts, fit.array("training_keys"))
+        stored_splits = fit.array("training_splits").take(pa.array(places, mask=places < 0))
     groups = copies.copy_groups(table["sketch"].combine_chunks())
     chosen = splits.keeping_copies_together(table, stored_splits, groups)
     others = examples.filter(f"not {in_splits}").project(

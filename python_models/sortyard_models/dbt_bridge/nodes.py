@@ -97,7 +97,7 @@ def _decide(
             learner,
             previous,
             committed,
-            is_requested=_is_set("SORTYARD_REFIT"),
+            is_requested=is_set("SORTYARD_REFIT"),
             is_accepted=_is_accepted(),
         )
 
@@ -147,8 +147,8 @@ def _table(dbt: Any, suffix: str = "") -> str:
 
 
 def _is_accepted() -> bool:
-    return _is_set("SORTYARD_ACCEPT_REGRESSION")
+    return is_set("SORTYARD_ACCEPT_REGRESSION")
 
 
-def _is_set(variable: str) -> bool:
+def is_set(variable: str) -> bool:
     return os.environ.get(variable, "").lower() not in ("", "0", "false")

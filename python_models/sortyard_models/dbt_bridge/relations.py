@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +29,22 @@ def find_column(relation: Relation, name: str) -> str:
 def read_fit(fits: Relation) -> StoredFit | None:
     [(latest,)] = fits.aggregate("max(fit_id)").fetchall()
     return StoredFit(fits.filter(f"fit_id = {latest}").to_arrow_table()) if latest else None
+
+
+def read_own_fit(dbt: Any, session: Session, step: str, columns: str = "*") -> StoredFit | None:
+    """For a step below the fit, which cannot `ref` it and finds it by its name."""
+    name = dbt.this.identifier.removesuffix(step) + "fit"
+    with suppress(CatalogException):
+        return read_fit(
+            session.sql(
+                f"select {columns} from {quote_name(dbt.this.database, dbt.this.schema, name)}"
+            )
+        )
+    return None
+
+
+def read_wording(step: Relation | None) -> str | None:
+    return None if step is None else str(step.project("wording").fetchall()[0][0])
 
 
 def read_committed(session: Session, model: str) -> Committed:

@@ -65,6 +65,7 @@ class LabelLearner(Learner):
     documents: Documents
     vocabulary: pa.Table
     examples: pa.Table  # `split, labels, has_copy_in_training`, in the order of the keys
+    wording: str | None = None
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), **engine_for(self.settings).identity()}
@@ -118,7 +119,10 @@ class LabelLearner(Learner):
         probabilities = engine.predictor(fit)(encoded.features[np.flatnonzero(has_result)])
         scored = np.flatnonzero(rows)[has_result]
         is_labelled = self.examples["labels"].is_valid().to_numpy()[scored]
-        errors = (probabilities - self._truth(fit.array("labels"))[scored].toarray())[is_labelled]
+        truth = self._truth(fit.array("labels"))[scored].toarray()
+        # A label that the fit never saw is a reason of its own, once it has enough examples.
+        given = pc.list_value_length(self.examples["labels"]).fill_null(0).to_numpy()[scored]
+        errors = (probabilities - truth)[is_labelled & (truth.any(axis=1) | (given == 0))]
         brier = float(np.square(errors).mean()) if len(errors) else None
         totals = probabilities.sum(axis=0, dtype=np.float64)
         return Profile(encoded.unseen_share, brier, totals / totals.sum())

@@ -1,7 +1,7 @@
 """Fits a topic model, anchored to the fit before it."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +14,21 @@ from sortyard_models.projection import spread_in_plane
 from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
 from sortyard_models.stored import INTEGERS, NUMBERS, TEXTS, StoredFit
-from sortyard_models.topics import lda, quality
+from sortyard_models.topics import lda, naming, quality
 from sortyard_models.topics.scoring import model_columns, stored_model
 from sortyard_models.topics.settings import TopicSettings
 
 LEAST_SUBSTANCE = 0.4
+SAME_NAME_SIMILARITY = 0.85
+
+
+class Reader(Protocol):
+    """The documents' text, which only a new fit needs."""
+
+    def people(self) -> set[str]: ...
+
+    def sample(self) -> tuple[pa.Array, list[list[str]], list[list[str]], list[str]]:
+        """Keys of distinct texts, with their words as written and as terms, and the texts."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class TopicLearner(Learner):
         {
             "ids": INTEGERS,
             "terms": TEXTS,
+            "names": TEXTS,  # for text; items are named by the `topics` macro
             "term_counts": pa.list_(pa.list_(pa.float32())),  # by topic, then by term
             "document_prior": NUMBERS,
             "term_prior": pa.float64(),
@@ -41,12 +52,28 @@ class TopicLearner(Learner):
     corpus: Corpus
     vocabulary: pa.Table
     recommended_k: int | None = None
+    wording: str | None = None
+    reader: Reader | None = None
+
+    def terms(self, continued: StoredFit | None = None) -> pa.Array:
+        """The vocabulary without names of people, but for those that continued topics rest on."""
+        people = self.reader.people() if self.reader else set()
+        people -= {word.casefold() for word in self.settings.keep_words}
+        people -= set(continued.value("terms") if continued else ())
+        is_kept = (
+            [not people.issuperset(term.split()) for term in self.vocabulary["term"].to_pylist()]
+            if people
+            else []
+        )
+        return ordered_vocabulary(
+            self.vocabulary.filter(is_kept) if any(is_kept) else self.vocabulary
+        )[0]
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), "algorithm_version": lda.ALGORITHM_VERSION}
 
     def fit(self, refit: Refit) -> dict[str, Any]:
-        terms, _ = ordered_vocabulary(self.vocabulary)
+        terms = self.terms(refit.previous if self._continues(refit) else None)
         matrix = self.corpus.matrix(terms).capped()
         model = self._train(matrix, terms, refit)
         model = largest_first(model)
@@ -59,6 +86,7 @@ class TopicLearner(Learner):
         scores = _scores(matrix, sample, profile)
         return {
             "terms": terms,
+            "names": self._names(matrix, model, terms, refit, similarity),
             "scores": score_records(scores),
             **model_columns(model),
             **_traits(matrix, model),
@@ -72,12 +100,40 @@ class TopicLearner(Learner):
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         return self.corpus.coverage(fit)
 
+    def _names(
+        self,
+        matrix: TermMatrix,
+        model: lda.LdaModel,
+        terms: pa.Array,
+        refit: Refit,
+        similarity: NDArray[np.float64],
+    ) -> list[str] | None:
+        if not self.reader:
+            return None
+        keys, words, as_terms, texts = self.reader.sample()
+        rows = positions(keys, self.rows.keys)
+        shares = lda.infer(matrix.counts[rows], model, threads=thread_count())
+        main = np.where(matrix.has_terms[rows], shares.argmax(axis=1), -1)
+        old = (refit.previous and refit.previous.value("names")) or []
+        earlier = [
+            old[row.argmax()] if old and row.max() >= SAME_NAME_SIMILARITY else None
+            for row in similarity
+        ]
+        sample = naming.Sample(words, as_terms, texts, main.tolist())
+        return naming.names(
+            model.topic_terms, terms.to_pylist(), sample, self.settings.language, earlier
+        )
+
+    def _continues(self, refit: Refit) -> bool:
+        """Whoever changes the seed or the engine wants another fit, not the old one continued."""
+        settings = self.settings
+        is_same = refit.keeps(settings, "seed", "engine") and settings.engine == "native"
+        return is_same and settings.anchored and refit.may_anchor
+
     def _train(self, matrix: TermMatrix, terms: pa.Array, refit: Refit) -> lda.LdaModel:
         settings, threads = self.settings, thread_count()
         k = resolve_k(settings, refit, self.recommended_k)
-        # Whoever changes the seed or the engine wants another fit, not the old one continued.
-        can_anchor = settings.engine == "native" and refit.keeps(settings, "seed", "engine")
-        if refit.previous and settings.anchored and can_anchor and refit.may_anchor:
+        if refit.previous and self._continues(refit):
             old = stored_model(refit.previous)
             carried = _on_terms(old.term_counts, refit.previous.array("terms"), terms)
             if carried.sum() >= old.term_counts.sum() / 2:

@@ -12,7 +12,6 @@ import pyarrow as pa
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from sortyard_models.corpus import ordered_vocabulary
 from sortyard_models.errors import ModelError
 from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
@@ -45,7 +44,7 @@ class TopicSweep(Sweep):
 
     def compare(self, random: np.random.Generator) -> dict[str, Any]:
         settings = self._learner.settings
-        terms, _ = ordered_vocabulary(self._learner.vocabulary)
+        terms = self._learner.terms()
         matrix = self._learner.corpus.matrix(terms)
         usable = np.flatnonzero(matrix.has_terms)
         sample = usable[sample_rows(len(usable), settings.sweep_rows, random)]

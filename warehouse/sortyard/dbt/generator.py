@@ -1,6 +1,7 @@
 """Writes the dbt nodes and macros that a project's `sortyard.yml` asks for."""
 
 from collections.abc import Collection, Mapping
+from html.entities import name2codepoint
 from importlib.metadata import version
 from os import environ
 from typing import Any
@@ -19,12 +20,13 @@ from sortyard.store.database import FORMAT_VERSION
 from sortyard_loaders.sql import match_name, suggest_name
 from sortyard_models.errors import SettingError
 from sortyard_models.resources import memory_limit, thread_count
-from sortyard_models.stop_words import stop_lists
+from sortyard_models.text.stop_words import stop_lists
 
 LOADED_SOURCE = "sortyard_raw"
 LOCAL_PACKAGE = ".sortyard/package"
 # A var, and the table that it adds: a copy of the source that `sortyard add` wants to look at.
 PROBE = "sortyard_probe"
+_ENTITIES = name2codepoint | {"apos": 39}
 
 
 def generate(project: Project, given_variables: Mapping[str, Any]) -> None:
@@ -166,6 +168,7 @@ def _project_macros(project: Project, declared: list[dict[str, Any]]) -> str:
         for name, view in templates("views").items()
     }
     facts = {"format_version": FORMAT_VERSION, "limits": limits, "views": views, "models": declared}
+    facts["reads_text"] = any("wording" in model["nodes"] for model in declared)
     lists = {
         language: " ".join(words)
         for model in declared
@@ -173,6 +176,8 @@ def _project_macros(project: Project, declared: list[dict[str, Any]]) -> str:
     }
     return (
         f"{{% macro sortyard_project() %}}{{{{ return({literal(facts)}) }}}}{{% endmacro %}}\n\n"
+        "{% macro sortyard_entities() %}"
+        f"{{{{ return({literal(_ENTITIES)}) }}}}{{% endmacro %}}\n\n"
         "{% macro sortyard_stop_lists(languages) %}"
         f"{{{{ return(sortyard._stop_lists(languages, {literal(lists)})) }}}}{{% endmacro %}}\n"
     )

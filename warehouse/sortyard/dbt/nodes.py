@@ -14,7 +14,7 @@ from sortyard.dbt.project import templates
 from sortyard.declarations.models import Declaration
 from sortyard_loaders.sql import suggest_name
 from sortyard_models.errors import SettingError
-from sortyard_models.stop_words import stop_lists
+from sortyard_models.text.stop_words import stop_lists
 
 _MATERIALIZATIONS = {
     "view": "view",
@@ -36,6 +36,7 @@ _INPUT_COLUMNS = (
     "separator",
     "split",
 )
+_WORDING_SETTINGS = ("clean", "phrases", "language", "stop_words", "keep_words", "is_frozen")
 _PYTHON = """from sortyard_models import dbt_bridge
 {constants}
 
@@ -66,6 +67,7 @@ class Nodes:
         "max_features",
         "stop_words",
         "keep_numbers",
+        "keep_words",
         "phrases",
         "stop_lists",
         "detect_languages",
@@ -134,6 +136,7 @@ class Nodes:
         values["key"] = entry.key_name or ("row_id" if "features" in values else "document_id")
         is_asked = values.get("sweep") or values.get("k") == "auto" or entry.tables.get("sweep")
         values["has_sweep"] = bool(is_asked)
+        values["is_frozen"] = values["max_changed_share"] is None and values["max_drift"] is None
         if languages := list(stop_lists(values.get("language"))):
             values["stop_lists"] = Code(f"sortyard_stop_lists({literal(languages)})")
             values["detect_languages"] = values["language"] == "auto"
@@ -160,6 +163,12 @@ class Nodes:
             model_name=self.declaration.model_name,
             sweep_or_none=Code(f"ref({literal(sweep)})" if sweep else "none"),
             arguments=self.arguments,
+            wording_of=lambda role: Code(
+                f"sortyard.wording(ref({literal(self.names[role])}))"
+                if "wording" in self.names
+                else "none"
+            ),
+            wording_settings=_WORDING_SETTINGS,
             input_columns=_INPUT_COLUMNS,
             vocabulary_settings=self.VOCABULARY_SETTINGS,
         )

@@ -8,7 +8,7 @@ from sortyard.declarations.models import check_name
 from sortyard.declarations.source_tables import SourceTable, remembered_variables
 from sortyard.errors import CommandError
 from sortyard.store.workspace import Workspace
-from sortyard_models.stop_words import language_code
+from sortyard_models.text.stop_words import language_code
 
 Entry = dict[str, Any]
 

@@ -15,7 +15,7 @@ from sortyard_models.errors import SettingError
 from sortyard_models.gates import Gates
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.settings import Checked, Settings, TermSettings
-from sortyard_models.stop_words import stop_lists
+from sortyard_models.text.stop_words import stop_lists
 from sortyard_models.topics.settings import TopicSettings
 
 OneOrMore = Annotated[

@@ -1,6 +1,6 @@
 with typical as (
     {{ sortyard.typical_documents(
-        ref('lego_topic_mixtures'), ref('lego_topic_input'), input='baskets', key='set_id'
+        ref('lego_topic_mixtures'), ref('lego_topic_input'), 'baskets', 'set_id', with_copies=true
     ) }}
 )
 

@@ -21,7 +21,7 @@
 
 {% macro _scoring_queries(kind, fit) -%}
     {% set settings = sortyard._fit_settings(fit) %}
-    {% set counts = sortyard.document_terms('given', slices=1, **sortyard._pick(settings, ['input', 'phrases'])) %}
+    {% set counts = sortyard.document_terms('given', slices=1, wording=sortyard.wording(fit), **sortyard._pick(settings, ['input', 'phrases'])) %}
     {% if 'features' in settings %}
         {{ return({'assignments': sortyard.cluster_assignments('given', fit)}) }}
     {% elif kind == 'topics' and settings %}

@@ -15,7 +15,7 @@
 
 
 {# Five test documents whose labels were all found and no others, and five where none was right. #}
-{% macro label_showcase(predictions, examples, key='document_id') -%}
+{% macro label_showcase(predictions, examples, key='document_id', wording=none) -%}
     {%- set name = sortyard.identifier(key) -%}
     with judged as (
         select
@@ -33,10 +33,14 @@
         from judged inner join (select document_id, labels from {{ examples }}) using (document_id)
         where len(labels) > 0 and (right_count = 0 or right_count = greatest(predicted_count, len(labels)))
         qualify row_number() over (partition by is_right order by md5({{ sortyard._key_text('document_id') }})) <= 5
+    ),
+
+    texts as materialized (
+        select document_id, text from {{ examples }} where document_id in (select document_id from chosen)
     )
 
     select document_id as {{ name }}, is_right, predicted_labels, actual_labels, {{ sortyard._excerpt('text') }} as excerpt
-    from chosen inner join (select document_id, text from {{ examples }}) using (document_id)
+    from chosen inner join ({{ sortyard.clean_texts('texts', wording) }}) using (document_id)
     order by is_right desc, document_id
 {%- endmacro %}
 

@@ -66,7 +66,7 @@
     {%- set settings = sortyard._fit_settings(fit) -%}
     {%- set table = sortyard.portable(fit) -%}
     {%- set counts = sortyard.document_terms(
-        "(select 'given' as document_id)", slices=1, text=sortyard.identifier(parameter),
+        "(select 'given' as document_id)", slices=1, text=sortyard.identifier(parameter), wording=sortyard.wording(fit),
         **sortyard._pick(settings, ['input', 'phrases'])
     ) -%}
     given_counts as ({{ counts }}),

@@ -2,14 +2,14 @@
     A row per document and term: `document_id, term, term_count`. `documents` has `document_id`
     and either `text` or, for baskets, `term, term_count`.
 #}
-{% macro document_terms(documents, input='text', phrases=false, slices=none, text='text') -%}
+{% macro document_terms(documents, input='text', phrases=false, slices=none, text='text', wording=none) -%}
     {{ sortyard.check_choice('document_terms', 'input', input, ['text', 'tokens', 'baskets']) }}
     {%- if input == 'baskets' %}
         {{ sortyard._basket_terms(documents) }}
     {%- else %}
         {#- DuckDB gives one core 122,880 rows at a time, however long they are. Slices use
             all cores, and their smaller hash tables are quicker too. #}
-        {%- set slices = slices or sortyard._slice_count() %}
+        {%- set slices = slices or sortyard._slice_count(documents if wording and documents is not string else none, text) %}
         {%- for slice in range(slices) %}
         {%- set part -%}
             (select * from {{ documents }}{% if slices > 1 %} where hash(document_id) % {{ slices }} = {{ slice }}{% endif %})
@@ -18,7 +18,7 @@
             document_id,
             term,
             cast(count(*) as integer) as term_count
-        from ({{ sortyard.tokens(part, input, phrases, text) }})
+        from ({{ sortyard.tokens(part, input, phrases, text, wording) }})
         group by document_id, term
         {{ 'union all' if not loop.last }}
         {%- endfor %}
@@ -52,7 +52,12 @@
 {%- endmacro %}
 
 
-{% macro _slice_count() -%}
+{# A model's patterns take a while to compile for each slice, so little text gets few slices. #}
+{% macro _slice_count(documents, text) -%}
     {% if not execute %}{{ return(1) }}{% endif %}
-    {{ return(8 if run_query("select current_setting('threads')").rows[0][0] | int <= 8 else 16) }}
+    {% set threads = run_query("select current_setting('threads')").rows[0][0] | int %}
+    {% set most = 8 if threads <= 8 else 16 %}
+    {% if not documents %}{{ return(most) }}{% endif %}
+    {% set megabytes = run_query('select coalesce(sum(strlen(cast(' ~ text ~ ' as varchar))), 0) // 1000000 from ' ~ documents).rows[0][0] | int %}
+    {{ return([most, 1 + megabytes, threads * (1 + megabytes // (threads * 25))] | min) }}
 {%- endmacro %}

@@ -5,7 +5,7 @@
 {% macro _stopped_terms(stop_words, stop_lists, detect_languages, phrases) -%}
     listed_words as (
         {%- if stop_lists %}
-        select language, nfc_normalize(lower(term)) as term from {{ stop_lists }}
+        select language, {{ sortyard._plain_word('term') }} as term from {{ stop_lists }}
         {%- else %}
         select '' as language, '' as term where false
         {%- endif %}
@@ -19,16 +19,14 @@
         select term from listed_words where language in (select language from languages)
         {%- if stop_words %}
         union
-        select nfc_normalize(lower(unnest([
-            {%- for word in stop_words %}{{ sortyard.literal(word) }}{{ ', ' if not loop.last }}{% endfor -%}
-        ])))
+        {{ sortyard._plain_words(stop_words) }}
         {%- endif %}
     ),
 
     stopped_terms as (
         select term
         from (
-            select term, nfc_normalize(lower(cast(term as varchar))) as spelling from frequencies
+            select term, {{ sortyard._plain_word('cast(term as varchar)') }} as spelling from frequencies
         )
         where
             spelling in (select term from stop_words)
@@ -86,4 +84,15 @@
         select language, unnest(string_split(words, ' ')) as term
         from (values {% for code in languages %}('{{ code }}', {{ sortyard.literal(lists[code]) }}){{ ', ' if not loop.last }}{% endfor %}) as lists (language, words)
     )
+{%- endmacro %}
+
+
+{# A word as lists are matched with terms: however it is cased, also in Turkish. #}
+{% macro _plain_word(word) -%}
+    replace(replace(replace(lower({{ sortyard._folded(word) }}), 'ı', 'i'), '’', ''), 'n''t', 'nt')
+{%- endmacro %}
+
+
+{% macro _plain_words(words) -%}
+    select {{ sortyard._plain_word('word') }} as term from unnest({{ sortyard._list(words, 'varchar') }}) as given (word)
 {%- endmacro %}

@@ -1,11 +1,17 @@
-{# A row per token: `document_id, term`. `documents` has `document_id`, and what `text` names. #}
-{% macro tokens(documents, input='text', phrases=false, text='text') -%}
+{#
+    A row per token: `document_id, term`. `documents` has `document_id`, and what `text` names.
+    Without a model's `wording`, the tokens of text are scikit-learn's.
+#}
+{% macro tokens(documents, input='text', phrases=false, text='text', wording=none) -%}
     {{ sortyard.check_choice('tokens', 'input', input, ['text', 'tokens']) }}
     {%- set pieces = sortyard._pieces(text) if input == 'text' else 'cast(' ~ text ~ ' as varchar[])' -%}
     {%- set is_token = 'length(term) >= ' ~ (2 if input == 'text' else 1) -%}
+    {%- if wording -%}
+        {%- set documents, pieces, is_token = sortyard._term_pieces(documents, wording, text), 'so_far', sortyard._is_term('term') -%}
+    {%- endif -%}
     select
         document_id,
-        term
+        {{ 'lower(term)' if wording else 'term' }} as term
     from (
         {%- if phrases %}
         select
@@ -21,7 +27,7 @@
         select document_id, unnest({{ pieces }}) as term
         from {{ documents }}
         {%- endif %}
-    )
+    ) as pieces
     where {{ is_token }}
 {%- endmacro %}
 
@@ -34,7 +40,6 @@
     apart into A, AB, BC and C, and the pairs remain.
 #}
 {% macro _pieces(column) -%}
-    {%- set most_bytes = 20000000 -%}
     {%- set unspaced = '[\\p{Han}\\p{Hiragana}\\p{Katakana}ー]' -%}
     {%- set text = 'cast(' ~ column ~ ' as varchar)' -%}
     {%- set words -%}
@@ -42,9 +47,7 @@
     {%- endset -%}
     string_split(
         case
-            when strlen({{ text }}) > {{ most_bytes }}
-                then error('The text of document ' || document_id || ' is longer than the limit of 20 MB.')
-            when strlen({{ text }}) > length({{ text }}) and regexp_matches({{ text }}, '{{ unspaced }}')
+            when strlen({{ sortyard._limited(column) }}) > length({{ text }}) and regexp_matches({{ text }}, '{{ unspaced }}')
                 then regexp_replace(
                     regexp_replace({{ words }}, '({{ unspaced }}+)', ' \1 ', 'g'),
                     '({{ unspaced }})', '\1 \1', 'g'
@@ -53,4 +56,13 @@
         end,
         ' '
     )
+{%- endmacro %}
+
+
+{% macro _limited(column) -%}
+    case
+        when strlen(cast({{ column }} as varchar)) > 20000000
+            then error('The text of document ' || document_id || ' is longer than the limit of 20 MB.')
+        else cast({{ column }} as varchar)
+    end
 {%- endmacro %}

@@ -3,13 +3,15 @@
 
     `min_df` below 1, and `max_df` up to 1, are shares of the documents; larger values are counts.
     A `min_df` of `auto` is 5, and falls to 2 between 1,000 and 400 documents.
+    `keep_words` overrules every list and limit.
     With `documents`, and optionally their `split`, only those are counted, empty ones included.
 #}
 {% macro vocabulary(
     counts, variant='sklearn', documents=none, split=none, min_df=1, max_df=1, max_features=none,
-    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true, phrases=false
+    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true, phrases=false, keep_words=[]
 ) -%}
     {{ sortyard.check_choice('vocabulary', 'variant', variant, ['sklearn', 'tidytext']) }}
+    {%- set is_kept = sortyard._plain_word('cast(term as varchar)') ~ ' in (' ~ sortyard._plain_words(keep_words) ~ ')' -%}
     {%- set chosen -%}
         select distinct document_id from {{ documents }}
         {%- if split %} where split = {{ sortyard.literal(split) }}{% endif %}
@@ -51,6 +53,9 @@
         {%- endif %}
     from frequencies cross join corpus
     where
+        {%- if keep_words %}
+        {{ is_kept }} or
+        {%- endif %}
         {%- if min_df == 'auto' %}
         document_count >= least(greatest(size / 200, 2), 5)
         {%- else %}
@@ -58,13 +63,13 @@
         {%- endif %}
         and document_count <= {{ max_df }}{{ ' * size' if max_df <= 1 }}
         {%- if not keep_numbers %}
-        and not regexp_matches(term, '(^| )[\p{N}_]+( |$)')
+        and not regexp_matches(term, '(^| )[\p{N}_+#-]+( |$)')
         {%- endif %}
         {%- if stop_words or stop_lists %}
         and term not in (select term from stopped_terms)
         {%- endif %}
     {%- if max_features %}
-    order by term_count desc, term
+    order by {{ is_kept ~ ' desc, ' if keep_words }}term_count desc, term
     limit {{ max_features }}
     {%- endif %}
 {%- endmacro %}

@@ -1,38 +1,60 @@
-{# The ten documents of which each topic makes up most, with an excerpt from `documents`. #}
-{% macro typical_documents(mixtures, documents, input='text', key='document_id') -%}
-    with typical as (
-        select
-            topic_id,
-            document_id,
-            topic_share,
-            row_number() over (partition by topic_id order by topic_share desc, document_id) as document_rank
-        from {{ mixtures }}
-        where topic_id is not null
-        qualify document_rank <= 10
+{#
+    The ten documents of which each topic makes up most, with an excerpt from `documents`. Unless
+    `with_copies`, one stands for all that read alike.
+#}
+{% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false) -%}
+    {%- set by_share = 'order by topic_share desc, document_id' -%}
+    with contents as (
+        select document_id, sum(hash({{ 'document_id' if with_copies else 'term' if input == 'baskets' else 'text' }})) as content
+        from {{ documents }}
+        group by document_id
+    ),
+
+    candidates as (
+        select *
+        from (
+            select topic_id, document_id, topic_share
+            from {{ mixtures }} inner join contents using (document_id)
+            where topic_id is not null
+            qualify row_number() over (partition by topic_id, content {{ by_share }}) = 1
+        )
+        qualify row_number() over (partition by topic_id {{ by_share }}) <= 40
+    ),
+
+    chosen as materialized (
+        select * from {{ documents }} where document_id in (select document_id from candidates)
     ),
 
     excerpts as (
-        select
-            document_id,
-            {%- if input == 'baskets' %}
-            {{ sortyard._excerpt("string_agg(term, ', ' order by term_count desc, term)") }} as excerpt
-            {%- else %}
-            {{ sortyard._excerpt('min(text)') }} as excerpt
-            {%- endif %}
-        from {{ documents }}
-        where document_id in (select document_id from typical)
+        {%- if input == 'baskets' %}
+        select document_id, {{ sortyard._excerpt("string_agg(term, ', ' order by term_count desc, term)") }} as excerpt
+        from chosen
         group by document_id
+        {%- else %}
+        select document_id, {{ sortyard._excerpt('text') }} as excerpt from ({{ sortyard.clean_texts('chosen', wording) }})
+        {%- endif %}
     )
 
-    select topic_id, document_rank, document_id as {{ sortyard.identifier(key) }}, topic_share, excerpt
-    from typical left join excerpts using (document_id)
+    select
+        topic_id,
+        row_number() over (partition by topic_id {{ by_share }}) as document_rank,
+        document_id as {{ sortyard.identifier(key) }},
+        topic_share,
+        excerpt
+    from (
+        select * from candidates left join excerpts using (document_id)
+        {%- if not with_copies %}
+        qualify row_number() over (partition by topic_id, regexp_replace(lower(excerpt), '[\pP\s]+', '', 'g') {{ by_share }}) = 1
+        {%- endif %}
+    )
+    qualify document_rank <= 10
     order by topic_id, document_rank
 {%- endmacro %}
 
 
 {% macro _excerpt(text) -%}
     regexp_replace(
-        trim(regexp_replace(left(cast({{ text }} as varchar), 1000), '\s+', ' ', 'g')), '^(.{100,140}) .{20,}|^(.{160}).+', '\1\2…'
+        trim(regexp_replace(left(ltrim(cast({{ text }} as varchar), ' ' || chr(10)), 1000), '[\s\x{A0}]+', ' ', 'g')), '^(.{100,140}) .{20,}|^(.{160}).+', '\1\2…'
     )
 {%- endmacro %}
 

@@ -1,8 +1,8 @@
-{# A row per topic. Its name is the user's, or else its three most relevant terms. #}
+{# A row per topic. Its name is the user's, or else the fit's, or else its three most relevant terms. #}
 {% macro topics(fit, topic_terms, mixtures) -%}
     {%- set traits = ['coherence', 'npmi', 'exclusivity', 'map_x', 'map_y'] -%}
     with topics as (
-        select unnest(ids) as topic_id
+        select unnest(ids) as topic_id, {{ 'unnest(names)' if sortyard.wording(fit) else 'cast(null as varchar)' }} as fitted_name
         {%- for trait in traits %}, unnest({{ trait }}) as {{ trait }}{% endfor %}
         from {{ sortyard.latest_fit(fit) }}
     ),
@@ -36,7 +36,14 @@
 
     select
         topic_id,
-        coalesce(given.name, generated_name) as topic_name,
+        coalesce(
+            given.name,
+            coalesce(fitted_name, generated_name) || case
+                when row_number() over (partition by coalesce(fitted_name, generated_name) order by topic_id) > 1
+                    then ' (' || topic_id || ')'
+                else ''
+            end
+        ) as topic_name,
         top_terms,
         coalesce(document_count, 0) as document_count,
         coalesce(corpus_share, 0) as corpus_share,

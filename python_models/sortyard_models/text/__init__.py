@@ -1,0 +1,1 @@
+"""What is learned about a corpus' text before any model is fitted to it."""
