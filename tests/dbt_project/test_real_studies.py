@@ -114,6 +114,21 @@ def test_other_spellings_of_the_penguins_give_the_same_clusters(file, demo, real
         assert rows(tmp_path, query) == rows(demo, query)
 
 
+def test_movie_topics_are_not_led_by_markup_or_first_names(studies):
+    leading = set(
+        value(studies, "select list(term) from movie_topic_terms where relevance_rank <= 3")
+    )
+    assert not leading & {"com", "www", "http", "ref", "cite", "url"}
+    assert (
+        len(
+            leading
+            & {"tom", "jack", "john", "sam", "mary", "david", "paul", "george", "joe", "jerry"}
+        )
+        <= 1
+    )
+    assert value(studies, "select count(distinct topic_name) from movie_topics") == 50
+
+
 def test_every_set_comes_out(studies):
     query = "select status, count(*), count(topic_id), count(cluster_id) from lego_set_assignments"
     assert rows(studies, f"{query} group by all order by all") == [
@@ -144,9 +159,14 @@ def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies
     found = frame(studies, "from movie_terms")
     settings = "from sortyard_fits where model_name = 'movie_labels'"
     assert value(studies, f"select settings ->> 'log_counts' {settings}") == "true"
-    # Python lower-cases this one letter to two characters, and then splits the word between them.
-    films["plot"] = films["plot"].str.replace("İ", "I")
-    vectorizer = TfidfVectorizer(vocabulary=sorted(set(found.term)), sublinear_tf=True)
+    counts = frame(studies, "from main_intermediate.movie_label_counts")
+    tokens = (
+        counts.loc[counts.index.repeat(counts.term_count)].groupby("document_id").term.agg(list)
+    )
+    films["plot"] = [tokens.get(key, []) for key in films.movie_id]
+    vectorizer = TfidfVectorizer(
+        analyzer=list, vocabulary=sorted(set(found.term)), sublinear_tf=True
+    )
     expected = vectorizer.fit(films["plot"][films.split == "train"]).transform(films["plot"])
     places = {key: row for row, key in enumerate(films.movie_id)}
     cells = expected[found.movie_id.map(places), found.term.map(vectorizer.vocabulary_)]

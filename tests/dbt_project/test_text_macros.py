@@ -21,6 +21,9 @@ CALLS = {
     "detected": """{{ sortyard.vocabulary(
         'counts', stop_lists='lists', detect_languages=true, phrases=true
     ) }}""",
+    "kept": """{{ sortyard.vocabulary(
+        'counts', min_df=2, max_features=2, stop_words=['aa'], keep_words=['AA', '7']
+    ) }}""",
     "tidytext": "{{ sortyard.tf_idf('counts') }}",
     "sklearn": "{{ sortyard.tf_idf('counts', 'sklearn') }}",
     "sublinear": "{{ sortyard.tf_idf('counts', 'sklearn', log_counts=true) }}",
@@ -86,6 +89,13 @@ def test_vocabulary_is_pruned_as_scikit_learn_prunes_it(call):
 def test_max_features_keeps_the_most_frequent_and_breaks_ties_by_spelling(call):
     counts = call("terms", documents=documents(["zz zz zz 11 11 11 11", "cc bb"]))
     assert set(call("commonest", counts=counts).term) == {"zz", "bb"}
+
+
+def test_keep_words_overrule_every_list_and_limit(call):
+    counts = pd.DataFrame(
+        {"document_id": [1, 1, 1, 2], "term": ["aa", "7", "bb", "bb"], "term_count": [1, 1, 9, 9]}
+    )
+    assert set(call("kept", counts=counts).term) == {"aa", "7"}
 
 
 def test_only_the_training_split_makes_the_vocabulary_and_idf(call):

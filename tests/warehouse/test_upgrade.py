@@ -77,12 +77,29 @@ def test_a_project_of_format_1_upgrades_whole(released, tmp_path):
     assert "`sortyard update`" in sortyard(project, "refresh", ok=False)
     assert "`sortyard update`" in dbt(project, "build", ok=False)
 
-    assert do(project, "update", "update", "refresh").count(", kept)") == 3
+    assigned = "select topic_id from note_topic_assignments order by document_id"
+    topic_ids, history = (
+        rows(project, assigned),
+        set(rows(project, f"select {columns['sortyard_fits']} from sortyard_fits")),
+    )
+    printed = do(project, "update", "update", "refresh")
+    # Text is read otherwise since that release, which is the one reason for a refit.
+    assert (printed.count(", kept)"), printed.count("settings changed: term_version)")) == (1, 2)
+    assert history < set(rows(project, f"select {columns['sortyard_fits']} from sortyard_fits"))
+    assert sum(map(tuple.__eq__, topic_ids, rows(project, assigned))) >= 0.9 * len(topic_ids)
+    assert dict(rows(project, "select topic_id, topic_name from note_topics")).keys() == {
+        1,
+        2,
+        3,
+        4,
+        5,
+    }
+    assert value(project, "select topic_name from note_topics where topic_id = 2") == "Two"
     for name, expected in before.items():
-        assert [
-            list(row)
-            for row in rows(project, f"select {columns.get(name, '*')} from {name} order by all")
-        ] == expected, name
+        found = rows(project, f"select {columns.get(name, '*')} from {name} order by all")
+        assert bool(found) == bool(expected), name
+        if "_cluster" in name or name in ("note_centroids", "mine"):
+            assert list(map(list, found)) == expected, name
     assert "min_score: 0.01" in (project / "sortyard.yml").read_text()
     described = "select comment from duckdb_columns() where (table_name, column_name) = (?, ?)"
     assert value(project, described, "note_topics", "top_terms") == "What it is about."

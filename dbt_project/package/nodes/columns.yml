@@ -4,7 +4,7 @@ model_name: The declared model, such as ticket_topics.
 fit_id: Counts the model's fits, from 1.
 status: ok, or why there is no result.
 excerpt: The start of its text, or its commonest items.
-term: A word, a phrase or an item.
+term: A word, an expression or an item.
 metric: What is measured.
 value: The metric's value; null where it is not defined.
 k: The number of topics or clusters.

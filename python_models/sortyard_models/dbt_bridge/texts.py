@@ -40,14 +40,14 @@ def wording(
     stands = stored.get("settings") == settings and not is_set("SORTYARD_REFIT")
     if not (stands and is_frozen):
         reader = Texts(session, documents, {"clean": settings.get("clean", True)})
-        learned, evident = _learn(reader, settings, with_expressions=not is_classifier)
+        learned, evident = _learn(reader, settings, is_classifier=is_classifier)
         if not stands or any(set(evident[part]) - set(stored[part]) for part in evident):
             stored = learned
     return pa.table({"wording": [json.dumps(stored, ensure_ascii=False)]})
 
 
 def _learn(
-    reader: "Texts", settings: dict[str, Any], *, with_expressions: bool
+    reader: "Texts", settings: dict[str, Any], *, is_classifier: bool
 ) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """The wording, and those parts of it that lie far above their thresholds."""
     texts = sorted(set(reader.sample()["text"].drop_null().to_pylist()))
@@ -56,10 +56,12 @@ def _learn(
     is_all_turkish = turkish >= 0.5 or list(stop_lists(settings.get("language"))) == ["tr"]
     learned = reader.wording | {
         "passages": list(repeated),
+        # A classifier learns more from `ex-wife` if it also counts as `ex` and `wife`.
+        "counts_parts": is_classifier,
         "turkish": "all" if is_all_turkish else "some" if turkish >= 0.02 else None,
     }
     found: dict[str, float] = {}
-    if with_expressions and not settings["phrases"]:
+    if not is_classifier and not settings["phrases"]:
         reader = Texts(reader.session, reader.documents, learned)
         words = list(map(reader.in_lower_case, reader.words(texts)))
         found = expressions.frequent(words, settings["language"], settings["stop_words"])

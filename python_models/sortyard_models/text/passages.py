@@ -10,7 +10,7 @@ MOST_PASSAGES, LONGEST_PASSAGE = 200, 1000
 LONG_WORDS = 8
 OWN_WORDS = 4
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")  # noqa: RUF001
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![0-9\s])|(?<=[。！？])")  # noqa: RUF001
 
 
 def repeated(texts: list[str]) -> dict[str, float]:

@@ -227,7 +227,10 @@ def _whole_word(term: str, texts: list[str]) -> str | None:
             ):
                 break
             term = neighbour + term if side[0] == "(" else term + neighbour
-    return term
+    # What has not grown, or runs into a function word, straddles two words.
+    ends = tuple(word for words in stop_lists(["th", "zh"]).values() for word in words)
+    is_han = "\u3400" <= term[0] <= "\u9fff"
+    return None if len(term) < 3 - is_han or term.startswith(ends) or term.endswith(ends) else term
 
 
 def _form_test(languages: list[str]) -> Callable[[str, str], bool]:

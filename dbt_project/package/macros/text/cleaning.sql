@@ -3,7 +3,7 @@
     in any client. Each stage is an expression of `so_far` behind a quick check, so prose passes through.
 
     Time stays linear as long as no pattern can scan far ahead and then settle for a short match. So
-    whatever may be left unclosed has its own pattern, which also ends at the end of the text.
+    whatever may be left unclosed has a pattern to itself.
 #}
 {% macro _markup_stages() -%}
     {%- set blocks = 'p|div|br|hr|tr|li|ul|ol|h[1-6]|table|blockquote|pre|body|html|head|section|article|header|footer' -%}
@@ -14,7 +14,7 @@
     {{ return([
         sortyard._stage(['&'], [], sortyard._without_entities()),
         sortyard._stage(['<'], [
-            ('(?s)<!--.*?(?:-->|$)', ' '),
+            ('(?s)<!--.*?-->', ' '),
             ('(?is)<(?:style|script|head)(?:\\s[^<>]*)?>(?:[^<]|<[^/]|</[^sh]|</s[^tc]|</h[^e])*</(?:style|script|head)>', ' '),
             ('(?i)<ref(?:\\s[^<>]*/>|(?:\\s[^<>]*)?>[^<]*</ref>|\\s[^<>\\n}]*(?:\\}\\}|>)?)', ' '),
             ('(?is)(\\pL.?.?(?:<[^<>]*>|\\s)*)<(?:div[^<>]*gmail_quote|blockquote[^<>]*type=.?cite).*', '\\1'),

@@ -31,6 +31,9 @@
     {%- do stages.append(sortyard._replaced("concat(' ', " ~ plain ~ ", ' ')", [(
         "(?:'(?i:s|m|d|ll|re|ve)\\b|\\b[ODLJ]'|\\b(?:[A-Z]\\.)+[A-Z]\\b)[^" ~ letter ~ ']*|[^' ~ letter ~ '+#][^' ~ letter ~ ']+|[^' ~ letter ~ '+# &_-]', ' '
     )])) -%}
+    {%- if wording.counts_parts -%}
+        {%- do stages.append("so_far || replace(array_to_string(regexp_extract_all(so_far, '[^ -]+-[^ ]+'), ' '), '-', ' ') || ' '") -%}
+    {%- endif -%}
     {%- if wording.expressions -%}
         {#- Twice, since neighbouring expressions share a space. Each is then taken out whole. -#}
         {%- set found = '(?i) (' ~ wording.expressions | map('replace', '+', '\\+') | map('replace', ' ', '[ -]') | join('|') ~ ') ' -%}
