@@ -2,7 +2,10 @@
 
 import gzip
 import os
+import shutil
+import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from sortyard_loaders import limits
@@ -12,14 +15,19 @@ from sortyard_loaders.study_tables import LEGO_FILE_STEMS, MOVIE_ARCHIVE
 
 LEGO_URL = "https://cdn.rebrickable.com/media/downloads/"
 MOVIES_URL = f"https://www.cs.cmu.edu/~ark/personas/data/{MOVIE_ARCHIVE}"
-# Rebrickable renews its files daily, and asks that they be fetched no more often.
-_LEGO_MAX_AGE_SECONDS = 24 * 60 * 60
+# Rebrickable renews its files daily, and asks that they be fetched no more often. A daily job
+# does not start on the second, so its day is a little short.
+_LEGO_MAX_AGE_SECONDS = 23.5 * 60 * 60
 _RETRIES = 2
 _TIMEOUT_SECONDS = 60
 
 
 def download_studies(
-    cache_dir: Path, *, lego_url: str | None = None, movies_url: str | None = None
+    cache_dir: Path,
+    *,
+    lego_url: str | None = None,
+    movies_url: str | None = None,
+    say: Callable[[str], None] = print,
 ) -> dict[str, Path]:
     """Bring the cache up to date, and give the sources to pass to `load_studies`.
 
@@ -29,16 +37,8 @@ def download_studies(
     lego_url = lego_url or os.environ.get("SORTYARD_LEGO_URL") or LEGO_URL
     movies_url = movies_url or os.environ.get("SORTYARD_MOVIES_URL") or MOVIES_URL
     lego, movies = cache_dir / "lego", cache_dir / "movies"
-    # The tables refer to each other, so they join the cache together or not at all.
-    incoming = cache_dir / "incoming"
-    due = [f"{stem}.csv.gz" for stem in LEGO_FILE_STEMS if _is_due(lego / f"{stem}.csv.gz")]
     try:
-        for name in due:
-            if _is_due(incoming / name):
-                _fetch(f"{lego_url.rstrip('/')}/{name}", incoming / name)
-        lego.mkdir(exist_ok=True)
-        for name in due:
-            (incoming / name).replace(lego / name)
+        _renew_lego(lego_url, lego, say)
         if not (movies / MOVIE_ARCHIVE).exists():
             _fetch(movies_url, movies / MOVIE_ARCHIVE)
     except OSError as error:
@@ -46,8 +46,27 @@ def download_studies(
     return {"lego": lego, "movies": movies}
 
 
-def _is_due(path: Path) -> bool:
-    return not path.exists() or time.time() - path.stat().st_mtime > _LEGO_MAX_AGE_SECONDS
+def _renew_lego(url: str, folder: Path, say: Callable[[str], None]) -> None:
+    """The tables refer to each other, so they are fetched, and join the cache, as one set."""
+    names = [f"{stem}.csv.gz" for stem in LEGO_FILE_STEMS]
+    is_whole = all((folder / name).exists() for name in names)
+    fetched = min((folder / name).stat().st_mtime for name in names) if is_whole else 0
+    if time.time() - fetched < _LEGO_MAX_AGE_SECONDS:
+        return
+    incoming = folder.with_name("incoming")
+    try:
+        for name in names:
+            _fetch(f"{url.rstrip('/')}/{name}", incoming / name)
+    except LoadError as error:
+        shutil.rmtree(incoming, ignore_errors=True)
+        if not is_whole:
+            raise
+        day = time.strftime("%Y-%m-%d", time.localtime(fetched))
+        say(f"{error} Using the LEGO tables that were fetched on {day}.")
+    else:
+        if folder.exists():
+            shutil.rmtree(folder)
+        incoming.rename(folder)
 
 
 def _fetch(url: str, path: Path) -> None:
@@ -59,7 +78,7 @@ def _fetch(url: str, path: Path) -> None:
         response.raw.headers.discard("Content-Encoding")
 
     download = pooch.HTTPDownloader(
-        progressbar=True,
+        progressbar=sys.stderr.isatty(),
         chunk_size=2**16,
         timeout=_TIMEOUT_SECONDS,
         headers={"Accept-Encoding": "identity"},

@@ -1,94 +1,93 @@
-"""Loads a user's own file into the raw schema."""
+"""Loads a user's own file, or many of them, into a table of the raw schema."""
 
-import json
 import re
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from sortyard_loaders.errors import LoadError, excerpt
+from sortyard_loaders import folders
+from sortyard_loaders.errors import LoadError, UnclearFileError
 from sortyard_loaders.options import ReadOptions
-from sortyard_loaders.reading.column_types import find_fits, first_value, sample_values, settle
-from sortyard_loaders.reading.grid import Column, Grid
+from sortyard_loaders.reading.grid import Grid
 from sortyard_loaders.reading.reader import read_grid
-from sortyard_loaders.reading.spellings import NUMBERS, TIMES, TRUE_OR_FALSE, is_missing
+from sortyard_loaders.reading.typed_table import type_columns
 from sortyard_loaders.scratch import Scratch
 from sortyard_loaders.sources import SOURCES_TABLE, LoadedSource, Reading, Source, load_sources
-from sortyard_loaders.sql import match_name, quote_name
+from sortyard_loaders.sql import quote_name, quote_text
 
 __all__ = ["LoadedSource", "ReadOptions", "load_file"]
 
 _NO_OPTIONS = ReadOptions()
-_AMOUNT = re.compile(r"[-+(]?[$€£¥]? ?\d[\d.,]*\)?( ?[$€£¥%]| [^\W\d]{1,5})?")
-_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+# Names with such dates are not in the order of time.
+_YEAR_LAST = re.compile(
+    r"(?<!\d)(\d\d?[-_. ]\d\d?[-_. ]|[0-3]\d[0-3]\d)20\d\d(?!\d)"
+    r"|(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|tember|ober|ember)?(?![a-z])",
+    re.IGNORECASE,
+)
+_YEAR_FIRST = re.compile(r"(?<!\d)20\d\d[-_./]?[01]\d")
 
 
 def load_file(
     connection: DuckDBPyConnection, path: Path, name: str, options: ReadOptions = _NO_OPTIONS
 ) -> LoadedSource:
-    """Load a file into `raw.NAME`, unless that already holds it, read with these options."""
+    """Load a file, folder or glob into `raw.NAME`, unless that is up to date."""
     if not name.strip() or not name.isprintable() or name.lower() == SOURCES_TABLE:
         raise LoadError(f"{path} cannot be loaded as {name!r}. Choose another name with --as.")
-    given = {key: value for key, value in asdict(options).items() if value not in (None, ())}
-    source = Source(name, path, partial(_read, path, options), f"Options: {json.dumps(given)}")
+    if folders.names_many(path):
+        folder = folders.Folder.find(path, name, options)
+        read = partial(_read_folder, folder)
+        source = Source(name, path, read, str(options), checksum=folder.checksum)
+    else:
+        source = Source(name, path, partial(_read_file, path, options), str(options))
     [loaded] = load_sources(connection, [source])
+    if source.checksum is None and loaded.changed:
+        folders.forget(connection, name)
     return loaded
 
 
-def _read(path: Path, options: ReadOptions, scratch: Scratch) -> Reading:
-    grid = read_grid(scratch, path, options)
-    kept_as_text = {_column_named(grid, name) for name in options.text_columns}
-    samples = sample_values(scratch, grid)
-    fits = {}
-    for column in grid.columns:
-        if column not in kept_as_text and column.stored is None:
-            spellings = TIMES if column.has_only_strings else (*NUMBERS, TRUE_OR_FALSE, *TIMES)
-            fits[column] = find_fits(scratch, grid, column, spellings, samples[column]) or []
-    chosen, notes = settle(scratch, grid, fits, options)
+def _read_file(path: Path, options: ReadOptions, scratch: Scratch) -> Reading:
+    return _reading(scratch, read_grid(scratch, path, options), options, ["position"])
 
-    values = []
-    for column in grid.columns:
-        if column in chosen:
-            value = chosen[column].read(column)
-        elif column in fits:
-            value = column.text
-            notes += _explain_text(scratch, grid, column, samples[column])
-        else:
-            value = column.text if column in kept_as_text else column.stored or column.text
-        values.append(f"{value} as {quote_name(column.name)}")
-    if grid.short_rows:
-        notes.append(
-            f"Rows with fewer fields than the header end in nulls: {len(grid.short_rows):,} "
-            f"in all, from line {grid.short_rows[0]}."
+
+def _read_folder(folder: folders.Folder, scratch: Scratch) -> Reading:
+    options, names = folder.options, list(folder.files)
+    unordered = [n for n in names if _YEAR_LAST.search(n) and not _YEAR_FIRST.search(n)]
+    if options.key and not options.latest_by and len(unordered) > 1:
+        raise UnclearFileError(
+            f"Names such as {unordered[0]!r} do not sort by time, so the latest row is unclear.",
+            "Name the column that tells with --latest-by, or date the files as 2024-01-31.",
         )
-    return Reading(f"select {', '.join(values)} from {grid.rows}", (*grid.notes, *notes))
+    rank = f"list_position([{', '.join(map(quote_text, names))}], source_file)"
+    return _reading(scratch, folder.read(scratch), options, [rank, "position"])
 
 
-def _column_named(grid: Grid, name: str) -> Column:
-    columns = {column.name: column for column in grid.columns}
-    if found := match_name(name, columns):
-        return columns[found]
-    names = ", ".join(repr(column.name) for column in grid.columns)
-    raise LoadError(f"{grid.label} has no column {name!r} for --text-columns. It has {names}.")
-
-
-def _explain_text(scratch: Scratch, grid: Grid, column: Column, sample: list[str]) -> list[str]:
-    """Say why a column that looks like numbers or dates stays text."""
-    if column.has_only_strings or any(map(_IDENTIFIER.fullmatch, sample)):
-        return []
-    for expected, spellings in ("a plain number", NUMBERS), ("a date like the others", TIMES):
-        likely = max(spellings, key=lambda spelling: sum(map(spelling.matches, sample)))
-        alike = [
-            v for v in sample if likely.matches(v) or (likely in NUMBERS and _AMOUNT.fullmatch(v))
-        ]
-        if 2 * len(alike) > len(sample):
-            misfit = f"not {is_missing(column.text)} and not {likely.fits(column.text)}"
-            if found := first_value(scratch, grid, column, misfit):
-                position, value = found
-                return [
-                    f"Column {column.name!r} stays text: {excerpt(value)} "
-                    f"on {grid.unit} {position} is not {expected}."
-                ]
-    return []
+def _reading(scratch: Scratch, grid: Grid, options: ReadOptions, order: list[str]) -> Reading:
+    values, notes = type_columns(scratch, grid, options)
+    if options.key:
+        key = [values[grid.column(name, "--key").name] for name in options.key]
+        if options.latest_by:
+            column = grid.column(options.latest_by, "--latest-by")
+            [(_, kind, *_)] = scratch.fetch(
+                f"describe select {values[column.name]} from {grid.rows}"
+            )
+            if kind == "VARCHAR":
+                raise LoadError(
+                    f"{grid.label}: --latest-by needs dates or numbers, and {column.name!r} is "
+                    f"text. {' '.join(notes)}".strip()
+                )
+            order = [values[column.name], *order]
+        earlier = scratch.new_table(f"""
+            select position from {grid.rows}
+            where {" and ".join(f"{part} is not null" for part in key)}
+            qualify row_number() over (
+                partition by {", ".join(key)} order by {", ".join(f"{o} desc" for o in order)}
+            ) > 1
+        """)
+        [(count,)] = scratch.fetch(f"select count(*) from {earlier}")
+        if count:
+            grid = grid.where(f"position not in (from {earlier})")
+            notes.append(f"Left out the rows that have a later version: {count:,} in all.")
+    selected = ", ".join(f"{value} as {quote_name(name)}" for name, value in values.items())
+    return Reading(f"select {selected} from {grid.rows}", (*grid.notes, *notes))

@@ -12,6 +12,7 @@ MAX_PACKING_RATIO = 200
 ALWAYS_UNPACKED_BYTES = 64 * 2**20
 MAX_ROW_BYTES = 16 * 2**20
 MAX_COLUMNS = 5_000
+MAX_FILES = 100_000
 
 
 def check_unpacked_size(label: str, *, packed: int, unpacked: int, ceiling: int) -> None:

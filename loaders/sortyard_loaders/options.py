@@ -1,7 +1,8 @@
 """What a user can say about a file that does not explain itself."""
 
 import codecs
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 
 from sortyard_loaders.errors import LoadError
 
@@ -24,6 +25,8 @@ class ReadOptions:
     """The text encoding, such as `cp1250`."""
     header_row: int | None = None
     """The line or row, counted from 1, that names the columns; 0 if none does."""
+    data_row: int | None = None
+    """The first line or row of data, where others stand between it and the header."""
     footer_rows: int | None = None
     """How many rows at the end are not data; 0 keeps them all."""
     decimal: str | None = None
@@ -32,10 +35,22 @@ class ReadOptions:
     """How to read 01/02/2024: `dmy` or `mdy`."""
     text_columns: tuple[str, ...] = ()
     """Columns that stay text whatever they hold."""
+    number_columns: tuple[str, ...] = ()
+    """Columns that are numbers, although they could be lists or versions."""
+    key: tuple[str, ...] = ()
+    """Of the rows that agree in these columns, only the latest is kept."""
+    latest_by: str | None = None
+    """The column that tells which row is the latest. Without it, the order of the files does."""
 
     def __post_init__(self) -> None:
-        # YAML hands back a list.
-        object.__setattr__(self, "text_columns", tuple(self.text_columns))
+        # YAML hands back a list, or one name.
+        for field in "text_columns", "number_columns", "key":
+            names = getattr(self, field)
+            object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))
+        if self.latest_by and not self.key:
+            raise LoadError("--latest-by needs --key, to say which rows are versions of one.")
+        if self.data_row is not None and self.data_row <= (self.header_row or 0):
+            raise LoadError(f"--data-row must lie below the header, and {self.data_row} does not.")
         if self.delimiter not in (None, "tab", "\\t") and not _is_mark(self.delimiter):
             raise LoadError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
         if self.quote not in (None, "none") and not _is_mark(self.quote):
@@ -56,6 +71,13 @@ class ReadOptions:
             codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
         except (LookupError, TypeError, AttributeError):
             raise LoadError(f"--encoding {self.encoding!r} is not a known encoding.") from None
+
+    @property
+    def given(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if value not in (None, ())}
+
+    def __str__(self) -> str:
+        return f"Options: {json.dumps(self.given)}"
 
 
 def _is_mark(text: str | None) -> bool:

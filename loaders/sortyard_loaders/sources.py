@@ -16,7 +16,7 @@ from sortyard_loaders.sql import quote_name, quote_text
 
 SOURCES_TABLE = "sortyard_sources"
 # Raise this when an unchanged file would now give another table.
-LOADER_VERSION = 2
+LOADER_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Source:
     read: Callable[[Scratch], Reading]
     settings: str = ""
     is_absent: bool = False
+    checksum: str | None = None
+    """For a source that is not one file."""
 
     @property
     def recipe(self) -> str:
@@ -61,8 +63,10 @@ def load_sources(
     on_table: Callable[[str], None] = lambda table_name: None,
 ) -> list[LoadedSource]:
     """Read every changed file into temporary tables, then write `raw` in one transaction."""
-    checksum_of = cache(_checksum)
-    checksums = {s.table_name: "" if s.is_absent else checksum_of(s.path) for s in sources}
+    checksum_of = cache(file_checksum)
+    checksums = {
+        s.table_name: "" if s.is_absent else s.checksum or checksum_of(s.path) for s in sources
+    }
     versions, row_counts = _stored_state(connection)
     with open_scratch(connection) as scratch:
         readings = {}
@@ -91,7 +95,7 @@ def load_sources(
     return loaded
 
 
-def _checksum(path: Path) -> str:
+def file_checksum(path: Path) -> str:
     try:
         if not path.is_file():
             raise LoadError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")

@@ -3,16 +3,18 @@
 import re
 from dataclasses import replace
 
+from sortyard_loaders.errors import UnclearFileError, excerpt
 from sortyard_loaders.reading.grid import Grid, Row
 from sortyard_loaders.reading.header import describe_skipped
-from sortyard_loaders.reading.spellings import MISSING_MARKS, looks_like_value
+from sortyard_loaders.reading.spellings import MISSING_MARKS, looks_like_value, typed_columns
 from sortyard_loaders.scratch import Scratch
 from sortyard_loaders.sql import quote_text
 
-_SAMPLE_ROWS = 20
+_SAMPLE_ROWS = 60
 _TOTAL = re.compile(
     r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?) ?:?", re.I
 )
+_CODE = re.compile(r"(?=.*\d)\S+")
 _REMARK = re.compile(
     r"[#*] |©|```|\(?\d[\d,.]* (rows?|records?)\b|(sources?|notes?|total|quelle) ?:"
     r"|(exported|generated|printed) (on|by|at|from)\b|end of (report|file)|page \d|copyright\b",
@@ -69,13 +71,48 @@ def _find_footer(grid: Grid, rows: list[Row]) -> list[Row]:
     if sum(bool(column.name) for column in grid.columns) < 2:
         return []
     start = len(rows)
-    while start > 1 and (len(rows[start - 1].filled) == 1 or _is_total(rows[start - 1])):
+    typed = typed_columns([row.cells for row in rows[: max(2, len(rows) // 2)]])
+    while start > 1 and _may_be_footer(rows[start - 1], typed):
         start -= 1
     # A lone cell may be a row with gaps, so the footer starts at the first sign of one.
     for i in range(start, len(rows)):
-        if _is_total(rows[i]) or _is_remark(grid, rows[i], above=rows[:i]):
+        row, above = rows[i], rows[:i]
+        if _is_total(row) or _is_labelled_note(row, above):
             return rows[i:]
+        if len(row.filled) == 1:
+            if _is_remark(grid, row, above):
+                return rows[i:]
+        elif any(_is_word(row.cells[column]) for column in typed):
+            if _is_set_apart(grid, row, above):
+                return rows[i:]
+            raise UnclearFileError(
+                f"{grid.label}, {grid.unit} {row.number}: words stand where the rows above have "
+                f"numbers or dates: {excerpt(', '.join(row.filled))}.",
+                f"Use --footer-rows {len(rows) - i} if that is a note, or --footer-rows 0 if not.",
+            )
     return []
+
+
+def _may_be_footer(row: Row, typed: set[int]) -> bool:
+    if len(row.filled) == 1 or _is_total(row) or _is_labelled_note(row, []):
+        return True
+    has_values = any(looks_like_value(row.cells[column]) for column in typed)
+    return bool(typed) and not has_values and len(row.filled) < len(row.cells)
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and cell.lower() not in MISSING_MARKS and not looks_like_value(cell)
+
+
+def _is_labelled_note(row: Row, above: list[Row]) -> bool:
+    """As in `Exported:, 2024-01-31`."""
+    is_label = len(row.filled) == 2 and row.filled[0].endswith(":")
+    return is_label and not any(other.filled[0].endswith(":") for other in above)
+
+
+def _is_set_apart(grid: Grid, row: Row, above: list[Row]) -> bool:
+    line_breaks = "".join(above[-1].cells).count("\n") if grid.unit == "line" else 0
+    return row.number > above[-1].number + line_breaks + 1
 
 
 def _is_total(row: Row) -> bool:
@@ -87,15 +124,14 @@ def _is_remark(grid: Grid, row: Row, above: list[Row]) -> bool:
     [text] = row.filled
     index = next(i for i, cell in enumerate(row.cells) if cell)
     column = [other.cells[index] for other in above if other.cells[index]]
-    if looks_like_value(text) or text.lower() in MISSING_MARKS:
+    if not _is_word(text):
         return False
     if _REMARK.match(text) and not any(_REMARK.match(cell) for cell in column):
         return True
     if column and all(map(looks_like_value, column)):
         return True
-    previous = above[-1]
-    line_breaks = "".join(previous.cells).count("\n") if grid.unit == "line" else 0
-    is_set_apart = row.number > previous.number + line_breaks + 1
+    if len(column) > 1 and all(map(_CODE.fullmatch, column)) and " " in text:
+        return True
     is_first_short_row = grid.short_rows[:1] == (row.number,)
     has_more_words = all(text.count(" ") > cell.count(" ") for cell in column)
-    return has_more_words and (is_set_apart or is_first_short_row)
+    return has_more_words and (_is_set_apart(grid, row, above) or is_first_short_row)

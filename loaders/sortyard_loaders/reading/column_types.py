@@ -159,7 +159,7 @@ def _without_witness(
         return first
     position, value = doubtful
     # Where commas separate fields, the point is the decimal mark by long convention.
-    if first is DECIMAL_POINT and grid.is_comma_separated and "," not in value:
+    if first is DECIMAL_POINT and grid.delimiter == "," and "," not in value:
         notes.append(
             f"Read {value} in {column.name!r} with a decimal point. "
             "If the point separates thousands, use --decimal ,"

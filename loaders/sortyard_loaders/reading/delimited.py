@@ -23,7 +23,7 @@ def read_delimited(scratch: Scratch, file: TextFile, options: ReadOptions) -> Gr
         if "\0" in stream.readline():
             raise UnclearFileError(f"{file.label} has binary data on line 1.", ENCODING_ADVICE)
     dialect = find_dialect(file, options)
-    header = find_header(file.label, "line", read_rows(file, dialect), options.header_row)
+    header = find_header(file.label, "line", read_rows(file, dialect), options)
     short_rows: list[int] = []
     rows = _store_in_bulk(scratch, file, dialect, header) or store_rows(
         scratch, _even_rows(file, dialect, header, short_rows), len(header.names)
@@ -32,11 +32,17 @@ def read_delimited(scratch: Scratch, file: TextFile, options: ReadOptions) -> Gr
         file.label,
         rows,
         named_columns(header.names),
-        is_comma_separated=dialect.delimiter == ",",
+        delimiter=dialect.delimiter,
         short_rows=tuple(short_rows),
         notes=file.notes + header.notes,
     )
-    return keep_data_rows(scratch, grid, options.footer_rows)
+    grid = keep_data_rows(scratch, grid, options.footer_rows)
+    if not grid.short_rows:
+        return grid
+    return grid.noting(
+        f"Rows with fewer fields than the header end in nulls: {len(grid.short_rows):,} "
+        f"in all, from line {grid.short_rows[0]}."
+    )
 
 
 def _store_in_bulk(

@@ -2,14 +2,17 @@
 
 import csv
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from sortyard_loaders import limits
+from sortyard_loaders.errors import LoadError
 from sortyard_loaders.scratch import Scratch
-from sortyard_loaders.sql import quote_text
+from sortyard_loaders.sql import match_name, quote_text
+
+ROWS_PER_FILE = 2**40
 
 
 class Row(NamedTuple):
@@ -43,13 +46,26 @@ class Grid:
     columns: tuple[Column, ...]
     unit: str = "line"
     """What `position` counts."""
-    is_comma_separated: bool = False
+    delimiter: str | None = None
     short_rows: tuple[int, ...] = ()
     """The rows that have fewer fields than the header."""
     notes: tuple[str, ...] = ()
+    places: Mapping[int, str] = field(default_factory=dict)
+    """For many files, each one's name and unit, by `position // ROWS_PER_FILE`."""
+
+    def at(self, position: int) -> str:
+        number, row = divmod(position, ROWS_PER_FILE)
+        return self.places.get(number, self.unit) + f" {row}"
 
     def place(self, position: int, column: Column) -> str:
-        return f"{self.label}, {self.unit} {position}, column {column.name!r}"
+        return f"{self.label}, {self.at(position)}, column {column.name!r}"
+
+    def column(self, name: str, option: str) -> Column:
+        columns = {column.name: column for column in self.columns}
+        if found := match_name(name, columns):
+            return columns[found]
+        names = ", ".join(map(repr, columns))
+        raise LoadError(f"{self.label} has no column {name!r} for {option}. It has {names}.")
 
     def where(self, condition: str) -> "Grid":
         return replace(self, rows=f"(from {self.rows} where {condition})")

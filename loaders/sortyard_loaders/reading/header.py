@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from sortyard_loaders import limits
 from sortyard_loaders.errors import LoadError, UnclearFileError, excerpt
+from sortyard_loaders.options import ReadOptions
 from sortyard_loaders.reading.grid import Row
-from sortyard_loaders.reading.spellings import MISSING_MARKS, looks_like_value
+from sortyard_loaders.reading.spellings import looks_like_value, typed_columns
+from sortyard_loaders.reading.subheaders import count_subheaders, is_pair, joined_names
 
 _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 30
@@ -23,7 +25,8 @@ class Header:
     notes: tuple[str, ...] = ()
 
 
-def find_header(label: str, unit: str, rows: Iterator[Row], header_row: int | None) -> Header:
+def find_header(label: str, unit: str, rows: Iterator[Row], options: ReadOptions) -> Header:
+    header_row = options.header_row
     sample = list(islice(rows, _SAMPLE_ROWS + (header_row or 0)))
     if not sample:
         raise LoadError(f"{label} is empty.")
@@ -37,7 +40,11 @@ def find_header(label: str, unit: str, rows: Iterator[Row], header_row: int | No
     else:
         header = _detect(label, unit, sample)
     limits.check_column_count(label, len(header.names))
-    return header
+    if options.data_row:
+        if options.data_row <= header.last_row:
+            raise LoadError(f"{label}: --data-row must lie below {unit} {header.last_row}.")
+        return replace(header, last_row=options.data_row - 1)
+    return header if header_row == 0 else _with_subheaders(label, unit, header, sample)
 
 
 def describe_skipped(unit: str, rows: list[Row], reason: str) -> str:
@@ -59,6 +66,16 @@ def _detect(label: str, unit: str, sample: list[Row]) -> Header:
         ),
         min(first_full, _MAX_TITLE_ROWS),
     )
+    widest, rest = sample[first_full], sample[first_full + 1 :]
+    pairs = (
+        i
+        for i in range(min(index + 1, len(sample) - 1))
+        if is_pair(sample[i], sample[i + 1], sample[i + 2 :])
+    )
+    if (upper := next(pairs, None)) is not None:
+        index = upper
+    elif index < first_full <= _MAX_TITLE_ROWS and _heads_values(widest, rest):
+        index = first_full
     row = sample[index]
     if _is_data(row):
         raise UnclearFileError(
@@ -67,11 +84,27 @@ def _detect(label: str, unit: str, sample: list[Row]) -> Header:
             f"Use --header-row with the {unit} that names the columns, or 0 if none does.",
         )
     notes = [describe_skipped(unit, sample[:index], "above the header")] if index else []
-    below = sample[index + 1 :]
-    if len(below) > 2 and _is_units(below[0], below[1:]):
-        notes.append(describe_skipped(unit, below[:1], "as units"))
-        return Header(row.cells, below[0].number, tuple(notes))
     return Header(row.cells, row.number, tuple(notes))
+
+
+def _with_subheaders(label: str, unit: str, header: Header, sample: list[Row]) -> Header:
+    top = Row(header.last_row, header.names)
+    below = [row for row in sample if row.number > top.number]
+    if below and is_pair(top, below[0], below[1:]):
+        note = f"Took the column names from {unit}s {top.number} and {below[0].number}."
+        header = Header(joined_names(top, below[0]), below[0].number, (*header.notes, note))
+        del below[0]
+    if skipped := below[: count_subheaders(label, unit, top, below)]:
+        note = describe_skipped(unit, skipped, "as units or more of the header")
+        return Header(header.names, skipped[-1].number, (*header.notes, note))
+    return header
+
+
+def _heads_values(row: Row, below: list[Row]) -> bool:
+    """Whether a row has a word over each column of numbers or dates."""
+    typed = typed_columns([other.cells for other in below])
+    words = [cell.strip() for i, cell in enumerate(row.cells) if i in typed]
+    return bool(words) and all(words) and not _is_data(row)
 
 
 def _is_title(row: Row, full: int, down_to_full_row: list[Row]) -> bool:
@@ -99,17 +132,3 @@ def _is_data(row: Row) -> bool:
         values == [str(start + i) for i in range(len(values))] for start in (0, 1)
     )
     return not counts_up and not all(_PERIOD.fullmatch(value) for value in values)
-
-
-def _is_units(row: Row, below: list[Row]) -> bool:
-    """Whether all that a row holds is short words above columns of numbers."""
-    for i, cell in enumerate(cell.strip() for cell in row.cells):
-        if not cell:
-            continue
-        column = [other.cells[i].strip() for other in below if i < len(other.cells)]
-        values = [value for value in column if value and value.lower() not in MISSING_MARKS]
-        if len(cell) > 12 or cell[0].isdigit() or looks_like_value(cell):
-            return False
-        if not values or not all(map(looks_like_value, values)):
-            return False
-    return any(cell.lower() not in MISSING_MARKS for cell in row.filled)

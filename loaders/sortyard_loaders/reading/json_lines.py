@@ -1,77 +1,87 @@
 """Reads JSON Lines, or one JSON array, of objects."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 
 from sortyard_loaders import limits
 from sortyard_loaders.errors import LoadError
-from sortyard_loaders.reading.grid import Column, Grid, Row, named_columns, store_rows
+from sortyard_loaders.reading.grid import Column, Grid, named_columns
 from sortyard_loaders.reading.text import TextFile
 from sortyard_loaders.scratch import Scratch
+from sortyard_loaders.sql import quote_text
+
+_EXPECTED = "Expected an object on each line, or one array of objects."
+# JSON can spell half of a surrogate pair, as in an emoji that was cut off, but UTF-8 cannot hold
+# it. Other escapes are matched first and put back, and the half becomes its own spelling.
+_HALF_PAIR = r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|(\\)(ud[89a-f]..)"
 
 
 def read_json(scratch: Scratch, file: TextFile, *, is_array: bool) -> Grid:
     unit = "record" if is_array else "line"
-    kinds: dict[str, set[str]] = defaultdict(set)
-    for _, record in _records(file, unit):
-        for key, value in record.items():
-            kinds[key].add(_kind(value))
-        limits.check_column_count(file.label, len(kinds))
-    if not kinds:
-        raise LoadError(f"{file.label} is empty.")
-    rows = (
-        Row(number, [_as_text(record.get(key)) for key in kinds])
-        for number, record in _records(file, unit)
+    records = _records(scratch, file, is_array=is_array)
+    for position, is_valid in scratch.fetch(f"""
+        select position, json_valid(record) from {records}
+        where not json_valid(record) or not starts_with(record, '{{') order by position limit 1
+    """):
+        cause = "expected a JSON object." if is_valid else f"not valid JSON. {_EXPECTED}"
+        raise LoadError(f"{file.label}, {unit} {position}: {cause}")
+    key_lists = scratch.fetch(
+        f"select json_keys(record) from {records} group by all order by min(position)"
     )
-    columns = tuple(map(_typed, named_columns(list(kinds)), kinds.values()))
-    return Grid(file.label, store_rows(scratch, rows, len(kinds)), columns, unit, notes=file.notes)
+    keys = list(dict.fromkeys(key for (key_list,) in key_lists for key in key_list))
+    limits.check_column_count(file.label, len(keys))
+    if not keys:
+        raise LoadError(f"{file.label} is empty.")
+    paths = ", ".join(quote_text("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys)
+    cells = ", ".join(
+        f"nullif(nfc_normalize(trim(cells[{i + 1}])), '') as c{i}, kinds[{i + 1}] as k{i}"
+        for i in range(len(keys))
+    )
+    table = scratch.new_table(f"""
+        select position, {cells} from (
+            select position, json_extract_string(record, [{paths}]) as cells,
+                json_type(record, [{paths}]) as kinds
+            from {records}
+        )
+    """)
+    kinds_in = ", ".join(
+        f"list(distinct case when k{i} <> 'ARRAY' then k{i} "
+        f"when list_has_any(json_type(c{i}, '$[*]'), ['ARRAY', 'OBJECT']) then 'OBJECT' "
+        f"else k{i} end) filter (k{i} <> 'NULL')"
+        for i in range(len(keys))
+    )
+    [kinds] = scratch.fetch(f"select {kinds_in} from {table}")
+    columns = tuple(map(_typed, named_columns(keys), (set(found or ()) for found in kinds)))
+    return Grid(file.label, table, columns, unit, notes=file.notes)
 
 
-def _records(file: TextFile, unit: str) -> Iterator[tuple[int, dict[str, object]]]:
-    for number, value in _values(file, is_array=unit == "record"):
-        if not isinstance(value, dict):
-            raise LoadError(f"{file.label}, {unit} {number}: expected a JSON object.")
-        yield number, value
-
-
-def _values(file: TextFile, *, is_array: bool) -> Iterator[tuple[int, object]]:
-    number = 0
-    with file.open() as stream:
-        try:
-            if is_array:
-                yield from enumerate(json.load(stream), start=1)
-            for number, line in enumerate(stream, start=1):
-                if line.strip():
-                    yield number, json.loads(line)
-        except (ValueError, RecursionError) as error:
-            line_number = number or getattr(error, "lineno", 1)
-            cause = getattr(error, "msg", error)
-            raise LoadError(
-                f"{file.label}, line {line_number}: not valid JSON ({cause}). "
-                "Expected an object on each line, or one array of objects."
-            ) from error
-
-
-def _kind(value: object) -> str:
-    if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
-        return "dict"
-    return type(value).__name__
-
-
-def _as_text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return json.dumps(value) if isinstance(value, bool) else str(value)
+def _records(scratch: Scratch, file: TextFile, *, is_array: bool) -> str:
+    """A table of `position` and `record`, the text of each."""
+    path = quote_text(str(file.path))
+    mended = rf"regexp_replace(content, '{_HALF_PAIR}', '\1\2\2\3', 'gi')"
+    text = f"trim(if(json_valid(content), content, {mended}), ' ' || chr(9) || chr(10))"
+    if is_array:
+        whole = scratch.new_table(f"select {text} as content from read_text({path})")
+        if scratch.fetch(f"select json_valid(content) from {whole}") != [(True,)]:
+            raise LoadError(f"{file.label} is not valid JSON. {_EXPECTED}")
+        rows = f"select unnest(json_extract(content, '$[*]'))::varchar as record from {whole}"
+    else:
+        # Each line is read as one field, so that a record's place gives its line.
+        rows = f"""
+            select {text} as record from read_csv(
+                {path}, columns={{'content': 'varchar'}}, delim=chr(31), quote='', escape='',
+                header=false, new_line='\\n', auto_detect=false, hive_partitioning=false,
+                max_line_size={limits.MAX_ROW_BYTES}, buffer_size={2 * limits.MAX_ROW_BYTES}
+            )
+        """
+    table = scratch.new_table(rows)
+    return f"(select rowid + 1 as position, record from {table} where record <> '')"
 
 
 def _typed(column: Column, kinds: set[str]) -> Column:
-    kinds = kinds - {"NoneType"}
-    if kinds == {"list"}:
+    if kinds == {"ARRAY"}:
         return replace(column, stored=f"""from_json({column.text}, '["varchar"]')""")
-    if kinds and kinds <= {"list", "dict"}:
+    if kinds and kinds <= {"ARRAY", "OBJECT"}:
         return replace(column, stored=f"cast({column.text} as json)")
-    return replace(column, has_stored_numbers="float" in kinds, has_only_strings=kinds == {"str"})
+    return replace(
+        column, has_stored_numbers="DOUBLE" in kinds, has_only_strings=kinds == {"VARCHAR"}
+    )

@@ -28,6 +28,12 @@ def read_grid(scratch: Scratch, path: Path, options: ReadOptions) -> Grid:
 def _read_format(scratch: Scratch, file: PlainFile, options: ReadOptions) -> Grid:
     if file.start().startswith(b"PAR1\x15"):
         return read_parquet(scratch, file)
+    if file.start().startswith(b"SQLite format 3\0") or file.start()[8:12] == b"DUCK":
+        raise LoadError(
+            f"{file.label} is a database, which needs no loading. Attach it in your dbt profile "
+            "and name its table as a source, as under 'A table in another database' in "
+            "docs/loading.md."
+        )
     if file.start().startswith(_WORKBOOK_MAGIC):
         from sortyard_loaders.reading.workbooks import read_workbook
 

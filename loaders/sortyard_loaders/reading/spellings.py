@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 from typing import Literal
 
 from sortyard_loaders.sql import quote_text
@@ -42,7 +43,21 @@ def is_missing(cell: str) -> str:
 
 def looks_like_value(text: str) -> bool:
     """Whether a cell is a number or a date in any spelling, as opposed to a word."""
-    return text.isdigit() or any(s.matches(text) for s in (*NUMBERS, *TIMES))
+    return text.isdigit() or _ANY_VALUE.fullmatch(UNIT.sub("", text)) is not None
+
+
+def typed_columns(rows: list[list[str]], share: float = 0.8) -> set[int]:
+    """Those in which this share of the filled cells are numbers or dates."""
+    typed = set()
+    for i, column in enumerate(zip_longest(*rows, fillvalue="")):
+        cells = [
+            cell for cell in map(str.strip, column) if cell and cell.lower() not in MISSING_MARKS
+        ]
+        words = (cell for cell in cells if not looks_like_value(cell))
+        allowed = int((1 - share) * len(cells))
+        if cells and next(islice(words, allowed, None), None) is None:
+            typed.add(i)
+    return typed
 
 
 # No leading zero and at most 15 digits: anything else is an identifier, which a double would harm.
@@ -75,6 +90,7 @@ WHOLE = Spelling("number", f"-?(?:{_DIGITS})", "try_cast($cell as bigint)")
 DECIMAL_POINT = _decimal_spelling(".", thousands=",")
 DECIMAL_COMMA = _decimal_spelling(",", thousands=".")
 NUMBERS = (WHOLE, DECIMAL_POINT, DECIMAL_COMMA)
+UNIT = re.compile(r"\s?((?:US|CA|AU|NZ|HK|[ACR])?\$|[€£¥₹₩₽₺₪฿%]|EUR|USD|GBP|CHF|zł|kr\.?)\s?")
 
 
 def _boolean_spelling(true: str, false: str) -> Spelling:
@@ -124,7 +140,43 @@ MONTH_FIRST = _date_spelling(_EITHER_ORDER, "%m %d %Y")
 # Where dates have dots, the day comes first. A short year would also match versions, as in 1.2.10.
 DOTTED = _date_spelling(f"{_N}[.]{_N}[.]{_YEAR}|[0-9]{{2}}[.][0-9]{{2}}[.][0-9]{{2}}", "%d %m %Y")
 NAMED_MONTH = _date_spelling(
-    f"{_N}[- ]{_MONTH}[- ](?:{_YEAR}|[0-9]{{2}})|{_MONTH}[.]? {_N},? {_YEAR}",
+    f"{_N}[-/ ]{_MONTH}[-/ ](?:{_YEAR}|[0-9]{{2}})|{_MONTH}[.]? {_N},? {_YEAR}",
     *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
 )
-TIMES = (YEAR_FIRST, WITH_ZONE, DAY_FIRST, MONTH_FIRST, DOTTED, NAMED_MONTH)
+
+_ZONE_HOURS = {
+    **{"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
+    **{"AST": -4, "ADT": -3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6},
+    **{"PST": -8, "PDT": -7},
+}
+
+
+def _twelve_hour_spellings() -> tuple[Spelling, Spelling]:
+    """Google Forms writes 2024/03/02 2:15:30 PM, and then GMT+1, GMT+5:30 or EST."""
+    pattern = f"{_YEAR}[-/]{_N}[-/]{_N} {_N}:[0-9]{{2}}(?::[0-9]{{2}})?"
+    formats = [f"%Y/%m/%d{clock}" for clock in _CLOCK_FORMATS]
+    clock = f"regexp_extract($cell, '^{pattern}(?: [AaPp][Mm])?')"
+    local = f"try_strptime(replace({clock}, '-', '/'), {formats})"
+    named = " ".join(f"when '{zone}' then {hours}" for zone, hours in _ZONE_HOURS.items())
+
+    def part(regex: str) -> str:
+        return f"try_cast(regexp_extract($cell, '{regex}', 1) as integer)"
+
+    minutes = (
+        f"coalesce(60 * case regexp_extract($cell, '[A-Z]+$') {named} end, "
+        f"60 * {part('GMT([-+][0-9]+)')} "
+        f"+ if(contains($cell, 'GMT-'), -1, 1) * coalesce({part('GMT.[0-9]+:([0-9]+)')}, 0))"
+    )
+    zone = f"(?:GMT[-+]{_N}(?::[0-9]{{2}})?|{'|'.join(_ZONE_HOURS)})"
+    instant = f"try_cast(cast({local} - to_minutes({minutes}) as varchar) || 'Z' as timestamptz)"
+    return (
+        Spelling("time", f"{pattern} [AaPp][Mm]", local),
+        Spelling("instant", f"{pattern}(?: [AaPp][Mm])? {zone}", instant),
+    )
+
+
+TIMES = (
+    *(YEAR_FIRST, WITH_ZONE, DAY_FIRST, MONTH_FIRST, DOTTED, NAMED_MONTH),
+    *_twelve_hour_spellings(),
+)
+_ANY_VALUE = re.compile("|".join(f"(?:{spelling.pattern})" for spelling in (*NUMBERS, *TIMES)))

@@ -1,6 +1,8 @@
 """Rewrites a text file as UTF-8 with one kind of line end."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import TextIO
 
@@ -9,9 +11,7 @@ from sortyard_loaders.errors import LoadError, UnclearFileError
 from sortyard_loaders.reading.unpacking import CHUNK_SIZE, PlainFile
 from sortyard_loaders.scratch import Scratch
 
-# In order of preference: nearly any bytes are valid Windows-1252, and few are UTF-8 by chance.
-_PLAUSIBLE_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
-_SAMPLE_BYTES = 32 * 2**20
+_SAMPLE_BYTES = 200_000
 ENCODING_ADVICE = "Name its encoding with --encoding, such as cp1252, cp1250 or utf-16-le."
 
 
@@ -54,24 +54,24 @@ def decode(scratch: Scratch, file: PlainFile, encoding: str | None) -> TextFile:
     except UnicodeError as error:
         cause = f"{file.label} is not {chosen} text throughout."
         raise UnclearFileError(cause, ENCODING_ADVICE) from error
-    is_guess = encoding is None and chosen == "cp1252"
-    note = "Read as Windows-1252 text. If letters look wrong, use --encoding."
+    is_guess = encoding is None and not chosen.lower().startswith("utf")
+    note = f"Read as {chosen} text. If letters look wrong, use --encoding."
     return TextFile(path, file.label, last_line, has_quotes, (note,) if is_guess else ())
 
 
 def _detect_encoding(file: PlainFile) -> str:
-    import charset_normalizer
+    import chardet
 
+    # ASCII lines are alike in every encoding, and would outweigh the few that tell them apart.
     with file.path.open("rb") as stream:
-        sample = stream.read(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:
-        # End on a whole character, which a multiple of four before an ASCII byte does.
-        sample = sample[: next((i for i in range(len(sample) - 4, 0, -4) if sample[i] < 128), 0)]
-    # Tables of codes and symbols look like noise to the library, so none is refused for that.
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_PLAUSIBLE_ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    if not matches:
-        cause = f"{file.label} is not UTF-8, UTF-16 or Windows-1252 text, a workbook or Parquet."
-        raise UnclearFileError(cause, ENCODING_ADVICE)
-    return min((match.encoding for match in matches), key=_PLAUSIBLE_ENCODINGS.index)
+        lines = iter(partial(stream.readline, limits.MAX_ROW_BYTES), b"")
+        sample = bytearray()
+        for line in filterfalse(bytes.isascii, lines):
+            sample += line
+            if len(sample) > _SAMPLE_BYTES:
+                break
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"]
+    if found is None:
+        raise UnclearFileError(f"{file.label} is not text, a workbook or Parquet.", ENCODING_ADVICE)
+    return found

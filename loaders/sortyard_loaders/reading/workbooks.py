@@ -1,5 +1,7 @@
 """Reads a sheet of an Excel or OpenDocument workbook."""
 
+import shutil
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -29,7 +31,7 @@ _LIST_ROWS = 20
 def read_workbook(scratch: Scratch, file: PlainFile, options: ReadOptions) -> Grid:
     notes = inspect_workbook(file)
     try:
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+        with _open(scratch, file) as workbook:
             # Asking an OpenDocument file for its merged cells is an error.
             has_merges = b"opendocument.spreadsheet" not in file.start()
             open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=has_merges)
@@ -39,7 +41,7 @@ def read_workbook(scratch: Scratch, file: PlainFile, options: ReadOptions) -> Gr
         raise LoadError(f"{file.label} cannot be opened as a workbook: {error}.") from error
     label = f"{file.label} (sheet {sheet.name!r})" if others else file.label
     cells = _cells(sheet, has_merges=has_merges)
-    header = find_header(label, "row", _rows(cells), options.header_row)
+    header = find_header(label, "row", _rows(cells), options)
     body = (row for row in _rows(cells) if row.number > header.last_row)
     with_fractions = {
         i
@@ -55,6 +57,23 @@ def read_workbook(scratch: Scratch, file: PlainFile, options: ReadOptions) -> Gr
     if others and not options.sheet:
         grid = grid.noting(f"Read sheet {sheet.name!r}, and not {_listing(others)}.")
     return keep_data_rows(scratch, grid.noting(*header.notes), options.footer_rows)
+
+
+def _open(scratch: Scratch, file: PlainFile) -> CalamineWorkbook:
+    try:
+        with file.path.open("rb") as stream:
+            return CalamineWorkbook.from_filelike(stream)
+    except CalamineError:
+        if not zipfile.is_zipfile(file.path):
+            raise
+    # calamine refuses a zip whose two lists of entries differ in a detail, such as a time.
+    with scratch.new_file().open("w+b") as stream:
+        with zipfile.ZipFile(file.path) as packed, zipfile.ZipFile(stream, "w") as repacked:
+            for name in packed.namelist():
+                with packed.open(name) as part, repacked.open(name, "w") as copy:
+                    shutil.copyfileobj(part, copy)
+        stream.seek(0)
+        return CalamineWorkbook.from_filelike(stream)
 
 
 def _choose_sheet(

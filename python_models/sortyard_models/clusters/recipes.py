@@ -9,13 +9,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sortyard_models.clusters.settings import ClusterSettings
+from sortyard_models.clusters.settings import ClusterSettings, check_categories
 from sortyard_models.corpus import Corpus, ordered_vocabulary
 from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask
 from sortyard_models.stored import NUMBERS, TEXTS, StoredFit, records
-
-MOST_CATEGORIES = 100
 
 Points: TypeAlias = NDArray[np.float64] | sparse.csr_array
 
@@ -135,11 +133,7 @@ class TermRecipe:
 
 def _dummies(name: str, column: pa.ChunkedArray) -> list[dict[str, Any]]:
     counts = sorted((row["values"], row["counts"]) for row in column.value_counts().to_pylist())
-    if len(counts) > MOST_CATEGORIES:
-        raise ModelError(
-            f"The feature `{name}` is text with {len(counts):,} different values, such as "
-            f"{counts[-1][0]!r}; the limit is {MOST_CATEGORIES}. Make it a number, or drop it."
-        )
+    check_categories(name, [category for category, _ in counts], len(column))
     return [
         {
             "feature": f"{name}={category}",

@@ -1,12 +1,16 @@
 """The settings of a k-means model."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
+from sortyard_models.errors import ModelError
 from sortyard_models.settings import SweepSettings, TermSettings
 
 Centroids = Annotated[list[dict[str, FiniteFloat]], Field(min_length=2)]
+
+MOST_CATEGORIES = 100
 
 
 class KMeansSettings(SweepSettings):
@@ -37,3 +41,17 @@ class TermClusterSettings(TermSettings, KMeansSettings):
     """For documents, as TF-IDF rows of unit length."""
 
     not_fitted = KMeansSettings.not_fitted
+
+
+def check_categories(name: str, categories: Collection[str], row_count: int) -> None:
+    """A text feature must repeat its values, or it says nothing about which rows are alike."""
+    if len(categories) > MOST_CATEGORIES:
+        reason = f"the limit is {MOST_CATEGORIES}"
+    elif len(categories) > max(10, row_count * 3 / 4):
+        reason = f"in {row_count:,} rows, those are no categories"
+    else:
+        return
+    raise ModelError(
+        f"The feature `{name}` is text with {len(categories):,} different values, such as "
+        f"{max(categories)[:60]!r}; {reason}. Make it a number, or drop it."
+    )

@@ -10,6 +10,7 @@ from sortyard.cli.options import (
     AcceptRowLoss,
     Data,
     Download,
+    EachOptionOnce,
     ProfilesDir,
     Target,
     WorkspaceOption,
@@ -79,10 +80,11 @@ def refresh(
     print(*summarize(workspace, refreshing.refresh(workspace, request)), sep="\n")
 
 
-@app.command()
+@app.command(cls=EachOptionOnce)
 def load(
-    file: Annotated[
-        Path | None, Argument(help="CSV, TSV, Excel, Parquet or JSON Lines, compressed or not.")
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="[FILE]", help="CSV, Excel, Parquet or JSON; or a folder or quoted glob."),
     ] = None,
     name: Annotated[
         str | None, Option("--as", metavar="NAME", help="The table; by default the file's name.")
@@ -96,11 +98,22 @@ def load(
     escape: Annotated[str | None, Option(help="What precedes a quote inside a field.")] = None,
     encoding: Annotated[str | None, Option(help="The text encoding, such as cp1250.")] = None,
     header_row: Annotated[int | None, Option(help="The row of column names; 0 if none.")] = None,
+    data_row: Annotated[int | None, Option(help="The first row of data.")] = None,
     footer_rows: Annotated[int | None, Option(help="Rows at the end that are no data.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None,
     date_order: Annotated[str | None, Option(help="How to read 01/02/2024: dmy or mdy.")] = None,
     text_columns: Annotated[
         list[str] | None, Option(help="A column that stays text. May be repeated.")
+    ] = None,
+    number_columns: Annotated[
+        list[str] | None, Option(help="A column of numbers that could be lists or versions.")
+    ] = None,
+    key: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="Keep the latest row of each. May be repeated."),
+    ] = None,
+    latest_by: Annotated[
+        str | None, Option(metavar="COL", help="What is latest. By default, the last file by name.")
     ] = None,
     accept_row_loss: AcceptRowLoss = False,
     folder: WorkspaceOption = HERE,
@@ -129,7 +142,17 @@ def load(
         decimal=decimal,
         date_order=date_order,
         text_columns=tuple(text_columns or ()),
+        data_row=data_row,
+        number_columns=tuple(number_columns or ()),
+        key=tuple(key or ()),
+        latest_by=latest_by,
     )
+    file = files[0] if files else None
+    if files and len(files) > 1:
+        raise CommandError(
+            "Give one file, a folder, or a pattern in quotes, as in 'exports/*.csv'. "
+            "A refresh then finds the files that come later."
+        )
     if file is None:
         if name or options != ReadOptions():
             raise CommandError("--as and the options for reading need a FILE.")

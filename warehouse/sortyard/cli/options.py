@@ -1,10 +1,11 @@
 """The application, and the options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     from sortyard.store.workspace import Workspace
@@ -34,6 +35,17 @@ AcceptRowLoss = Annotated[
     bool, Option("--accept-row-loss", help="Go on although a source lost most of its rows.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+class EachOptionOnce(TyperCommand):
+    """Of an option that takes one value and is given twice, typer keeps the last in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            if not option.multiple and given.count(option) > 1:
+                ctx.fail(f"{option.opts[0]} is given twice, and takes one value.")
+        return super().parse_args(ctx, args)
 
 
 def open_workspace(

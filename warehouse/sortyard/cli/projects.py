@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from sortyard.cli.options import HERE, ProfilesDir, Target, WorkspaceOption, app, open_workspace
+from sortyard.cli.options import (
+    HERE,
+    EachOptionOnce,
+    ProfilesDir,
+    Target,
+    WorkspaceOption,
+    app,
+    open_workspace,
+)
 
 if TYPE_CHECKING:
     from sortyard.store.workspace import Workspace
@@ -89,7 +97,7 @@ def remove(
     print(f"Removed {model}.")
 
 
-@add.command()
+@add.command(cls=EachOptionOnce)
 def topics(
     name: Name,
     source: Source,
@@ -116,7 +124,7 @@ def topics(
     )
 
 
-@add.command()
+@add.command(cls=EachOptionOnce)
 def clusters(
     name: Name,
     source: Source,
@@ -141,15 +149,17 @@ def clusters(
     _declare(workspace, "clusters", name, adding.clusters(table, key, features, k, outcome))
 
 
-@add.command()
+@add.command(cls=EachOptionOnce)
 def labels(
     name: Name,
     source: Source,
-    labels: Annotated[str, Option(metavar="COL", help="A list, JSON, or separated text.")],
+    labels: Annotated[
+        list[str], Option(metavar="COL", help="Lists, separated text or 0/1. May be repeated.")
+    ],
     key: Key = None,
     texts: Texts = None,
     separator: Annotated[
-        str | None, Option(metavar="S", help="What stands between labels in text, or none.")
+        str | None, Option(metavar="S", help="What stands between labels: a mark, space or none.")
     ] = None,
     split: Annotated[
         str | None, Option(metavar="COL", help="train, devtest or test. By default, a hash.")

@@ -4,15 +4,15 @@ from typing import Any
 
 from sortyard.dbt.generator import plan
 from sortyard.declarations.document import Document
+from sortyard.declarations.label_columns import read_labels
 from sortyard.declarations.models import check_name
 from sortyard.declarations.source_tables import SourceTable, remembered_variables
 from sortyard.errors import CommandError
 from sortyard.store.workspace import Workspace
+from sortyard_models.clusters.settings import check_categories
 from sortyard_models.text.stop_words import language_code
 
 Entry = dict[str, Any]
-
-_SEPARATORS = "|;,"
 
 
 def declare(workspace: Workspace, kind: str, name: str, entry: Entry) -> None:
@@ -47,8 +47,12 @@ def topics(
 def clusters(
     table: SourceTable, key: str | None, features: str, k: int | None, outcome: str | None
 ) -> Entry:
+    columns = table.columns(features)
+    for column in columns:
+        if table.types[column] == "VARCHAR":
+            check_categories(column, set(table.samples[column]), len(table.samples[column]))
     return _start(table, key) | {
-        "features": table.columns(features),
+        "features": columns,
         "outcome": outcome and table.column(outcome),
         "k": k or "auto",
     }
@@ -58,7 +62,7 @@ def labels(
     table: SourceTable,
     key: str | None,
     texts: list[str],
-    labels: str,
+    labels: list[str],
     separator: str | None,
     split: str | None,
     language: str | None,
@@ -66,7 +70,8 @@ def labels(
     if not texts:
         raise CommandError("Name the column to read with --text.")
     entry = _start(table, key) | _text(table, texts)
-    entry |= _labels(table, table.column(labels), separator)
+    columns, reading = read_labels(table, labels, separator)
+    entry |= {"labels": one_or_more(columns), **reading}
     return entry | {"split": split and table.column(split), "language": _language(language)}
 
 
@@ -97,27 +102,3 @@ def _language(language: str | None) -> str | None:
     if language is None or language.lower() in ("auto", "none"):
         return language and language.lower()
     return language_code(language)
-
-
-def _labels(table: SourceTable, column: str, separator: str | None) -> Entry:
-    values = table.samples.get(column, [])
-    if separator:
-        return {"labels": column, "separator": None if separator == "none" else separator}
-    if values and all(map(_is_json, values)):
-        return {"labels": column, "label_format": "json"}
-    _refuse_unsplit(column, values)
-    return {"labels": column}
-
-
-def _is_json(value: str) -> bool:
-    return value.startswith(("[", "{")) or value == "null"
-
-
-def _refuse_unsplit(column: str, values: list[str]) -> None:
-    """`a|b` taken as one label would train a wrong model in silence."""
-    for mark in _SEPARATORS:
-        if example := next((value for value in values if mark in value), None):
-            raise CommandError(
-                f"{column} holds values such as {example[:60]!r}. Add --separator '{mark}' if that "
-                "is several labels, or --separator none if it is one."
-            )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from sortyard.declarations.document import Document
@@ -41,8 +41,10 @@ def read_files(document: Document) -> dict[str, ListedFile]:
 def write_files(document: Document, files: dict[str, ListedFile]) -> None:
     for name, listed in files.items():
         before = document.section("files").get(name, {})
-        entry = {"path": Path(os.path.relpath(listed.path, document.path.parent)).as_posix()}
-        entry |= {key: v for key, v in asdict(listed.options).items() if v not in (None, ())}
+        entry: dict[str, object] = {
+            "path": Path(os.path.relpath(listed.path, document.path.parent)).as_posix()
+        }
+        entry |= listed.options.given
         document.put(
             "files", name, entry | {key: before[key] for key in before.keys() & {"source"}}
         )

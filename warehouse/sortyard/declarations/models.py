@@ -40,8 +40,8 @@ class Entry(Checked):
 
 class LabelEntry(Entry):
     text: OneOrMore
-    labels: str
-    label_format: Literal["list", "json", "text"] | None = None
+    labels: OneOrMore
+    label_format: Literal["list", "json", "text", "flags"] | None = None
     separator: str | None = None
     split: str | None = None
 

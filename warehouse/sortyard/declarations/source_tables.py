@@ -22,7 +22,7 @@ SAMPLE_ROWS = 2000
 class SourceTable:
     name: str
     types: dict[str, str]  # by column, as the user spelled it
-    samples: dict[str, list[str]]  # some values of each text column
+    samples: dict[str, list[str]]  # some values of each column of text, numbers or dates
 
     def column(self, name: str) -> str:
         if found := match_name(name, self.types):
@@ -79,7 +79,7 @@ def _describe(connection: Connection, table: str, name: str) -> SourceTable:
     types = {row[0]: row[1] for row in connection.execute(f"describe {table}").fetchall()}
     samples = {}
     for column, column_type in types.items():
-        if column_type in ("VARCHAR", "JSON"):
+        if column_type == "JSON" or not column_type.endswith(("]", ")")):
             value = f"left(trim({quote_name(column)}::varchar), 2000)"
             query = f"select {value} from {table} where {value} <> '' limit {SAMPLE_ROWS}"
             samples[column] = [row[0] for row in connection.execute(query).fetchall()]

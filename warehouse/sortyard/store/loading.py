@@ -14,6 +14,7 @@ from sortyard.store.names import load_names
 from sortyard.store.workspace import Workspace
 from sortyard.studies.sources import load_remembered
 from sortyard_loaders.files import ReadOptions, load_file
+from sortyard_loaders.folders import names_many
 from sortyard_loaders.sources import LoadedSource
 
 LEAST_SHARE_KEPT = 0.5
@@ -60,7 +61,7 @@ def load_everything(
 
 def load_files(connection: Connection, files: dict[str, ListedFile], request: LoadRequest) -> None:
     for name, listed in files.items():
-        if name not in request.files and not listed.path.exists():
+        if name not in request.files and not (listed.path.exists() or names_many(listed.path)):
             raise CommandError(
                 f"{listed.path} does not exist. Restore it, or mend or remove its entry "
                 f"`{name}` in {FILE_NAME}."

@@ -46,7 +46,7 @@ def load_remembered(
     if download or downloaded:
         from sortyard_loaders.download import download_studies
 
-        for study, path in download_studies(downloads).items():
+        for study, path in download_studies(downloads, say=progress.note).items():
             if study in downloaded or (download and study not in given):
                 sources[study] = path
 

@@ -2,7 +2,7 @@
 {% macro _input(relation, id, text=none, term=none, count=none, features=none, outcome=none,
                 labels=none, label_format=none, separator=none, split=none, input='text') -%}
     {%- set quote = sortyard.identifier -%}
-    {%- set types = sortyard._column_types(relation, id + (text or []) + (features or []) + [term, count, outcome, labels, split] | select | list) -%}
+    {%- set types = sortyard._column_types(relation, id + (text or []) + (features or []) + (labels or []) + [term, count, outcome, split] | select | list) -%}
     select
         {{ quote(id[0]) if id | length == 1 else sortyard.composite_key(id) }} as {{ 'row_id' if features else 'document_id' }},
         {%- if features %}
@@ -18,9 +18,20 @@
         {%- for name in text %}{{ quote(name) }}{{ ', ' if not loop.last }}{% endfor %}) as text
         {%- endif %}
         {%- if labels %},
-        {%- set type = types.get(labels | lower, '') %}
+        {%- set lists = [] %}
+        {%- for name in labels %}
+        {%- set type = types.get(name | lower, '') %}
         {%- set by_type = 'list' if type.endswith(']') else 'json' if type.startswith(('MAP', 'STRUCT', 'JSON')) else 'text' %}
-        {{ sortyard.parse_labels(quote(labels), label_format or by_type, separator) }} as labels,
+        {%- do lists.append(
+            sortyard._flagged_label(name) if label_format == 'flags'
+            else sortyard.parse_labels(quote(name), label_format or by_type, separator)
+        ) %}
+        {%- endfor %}
+        {%- if lists | length == 1 %}
+        {{ lists[0] }} as labels,
+        {%- else %}
+        if(coalesce({{ lists | join(', ') }}) is null, null, flatten([{{ lists | join(', ') }}])) as labels,
+        {%- endif %}
         {{ quote(split) if split else 'cast(null as varchar)' }} as split
         {%- endif %}
     from {{ relation }}
