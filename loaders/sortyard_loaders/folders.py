@@ -97,7 +97,7 @@ class Folder:
             record = ", ".join(map(quote_text, (file, self.files[file], json.dumps(layouts[file]))))
             connection.execute(f"insert into {files} values ({record})")
             for note in said:
-                notes[re.sub(r"\d|:.*", "", note)].append(f"{file}: {note}")
+                notes[re.sub(r" [\d,]+|:.*", "", note)].append(f"{file}: {note}")
         summary = [
             first + (f" Likewise in {len(more):,} more." if more else "")
             for first, *more in notes.values()

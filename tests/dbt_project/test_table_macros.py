@@ -69,6 +69,19 @@ def test_labels_are_trimmed_and_not_repeated(call):
     assert list(examples(call, [1], labels=["b ", "a", " b", ""]).labels[0]) == ["a", "b"]
 
 
+def test_labels_take_their_commonest_spelling_and_n_a_is_none(call):
+    given = [["Billing"], ["billing ", "BILLING"], ["billing", "N/A"], ["n/a"], []]
+    table = pd.DataFrame({"document_id": range(5), "text": "", "split": None, "labels": given})
+    found = call("examples", documents=table).sort_values("document_id")
+    assert list(map(list, found.labels[:3])) == [["billing"]] * 3
+    assert list(found.split == "unlabelled") == [False, False, False, True, False]
+
+
+@given(st.lists(st.text("a, '\"\\[]é", min_size=1, max_size=4), max_size=3))
+def test_labels_come_as_python_and_numpy_print_them(call, given):
+    assert labels(call, "from_json", [str(given), str(np.array(given))]) == [given, given]
+
+
 def labels(call, name, values):
     found = call(name, source=pd.DataFrame({"given": values})).labels
     return [list(cell) if isinstance(cell, np.ndarray) else None for cell in found]

@@ -1,6 +1,7 @@
 """Downloads, from a server on loopback."""
 
 import os
+import re
 import threading
 import time
 from collections import Counter
@@ -80,16 +81,31 @@ def test_a_passing_fault_is_tried_again(server, sample_files, tmp_path, fault):
     assert contents(tmp_path) == contents(sample_files)
 
 
-def test_a_lasting_fault_leaves_the_cache_whole(server, sample_files, tmp_path):
+def test_a_lasting_fault_falls_back_on_the_whole_cache_and_says_so(server, sample_files, tmp_path):
     download_studies(tmp_path)
     (tmp_path / "lego" / "colors.csv.gz").write_bytes(b"yesterday's")
     age(tmp_path, hours=25)
-    before = contents(tmp_path / "lego")
+    before, said = contents(tmp_path), []
     server.faults["/lego/sets.csv.gz"] = ["cut"] * 3
-    with pytest.raises(LoadError, match=r"sets\.csv\.gz could not be downloaded.*cut short"):
-        download_studies(tmp_path)
-    assert contents(tmp_path / "lego") == before
+    download_studies(tmp_path, say=said.append)
+    assert contents(tmp_path) == before
+    assert re.search(r"sets\.csv\.gz could not be.*cut short.*Using the LEGO tables", said[0])
 
     download_studies(tmp_path)
     assert contents(tmp_path) == contents(sample_files)
-    assert server.requests["/lego/colors.csv.gz"] == 2
+
+
+def test_a_lasting_fault_without_a_cache_stops(server, tmp_path):
+    server.faults["/lego/sets.csv.gz"] = ["cut"] * 3
+    with pytest.raises(LoadError, match=r"sets\.csv\.gz could not be downloaded.*cut short"):
+        download_studies(tmp_path)
+    assert not contents(tmp_path)
+
+
+def test_a_daily_job_fetches_the_whole_set_and_logs_no_bars(server, tmp_path, capfd):
+    download_studies(tmp_path)
+    nearly_a_day_ago = time.time() - 24 * 3600 + 60
+    os.utime(tmp_path / "lego" / "colors.csv.gz", (nearly_a_day_ago, nearly_a_day_ago))
+    download_studies(tmp_path)
+    assert {count for path, count in server.requests.items() if "/lego/" in path} == {2}
+    assert capfd.readouterr() == ("", "")

@@ -125,7 +125,7 @@ def test_json(load, template):
     first = '{"id": 12345678901234567890, "code": "12", "n": 1.234, "tags": ["a"], "o": {"k": 1}}'
     second = '{"id": 2, "code": "13", "n": "NA", "tags": [], "day": "2024-01-31"}'
     assert load(template.format(first, second)).rows == [
-        ("12345678901234567890", "12", 1.234, ["a"], '{"k": 1}', None),
+        ("12345678901234567890", "12", 1.234, ["a"], '{"k":1}', None),
         ("2", "13", None, [], None, date(2024, 1, 31)),
     ]
 

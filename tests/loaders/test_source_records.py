@@ -93,8 +93,8 @@ def test_odd_names_values_and_paths_pass_unchanged(tmp_path):
 def test_paths_and_names_that_cannot_be_loaded(connection, path):
     with pytest.raises(LoadError, match=r"gone\.csv does not exist"):
         load_file(connection, path.with_name("gone.csv"), "t")
-    with pytest.raises(LoadError, match="is not a file"):
-        load_file(connection, path.parent, "t")
+    with pytest.raises(LoadError, match="matches no file"):
+        load_file(connection, path.parent / "*.xlsx", "t")
     with pytest.raises(LoadError, match="Choose another name"):
         load_file(connection, path, "Sortyard_Sources")
 

@@ -71,7 +71,8 @@ def _detect_encoding(file: PlainFile) -> str:
             if len(sample) > _SAMPLE_BYTES:
                 break
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"]
-    if found is None:
-        raise UnclearFileError(f"{file.label} is not text, a workbook or Parquet.", ENCODING_ADVICE)
-    return found
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
+    if found["encoding"] is None or round(found["confidence"], 3) == 0:
+        cause = f"{file.label} is not a workbook, Parquet, or text that shows its encoding."
+        raise UnclearFileError(cause, ENCODING_ADVICE)
+    return found["encoding"]

@@ -32,7 +32,8 @@
         "(?:'(?i:s|m|d|ll|re|ve)\\b|\\b[ODLJ]'|\\b(?:[A-Z]\\.)+[A-Z]\\b)[^" ~ letter ~ ']*|[^' ~ letter ~ '+#][^' ~ letter ~ ']+|[^' ~ letter ~ '+# &_-]', ' '
     )])) -%}
     {%- if wording.counts_parts -%}
-        {%- do stages.append("so_far || replace(array_to_string(regexp_extract_all(so_far, '[^ -]+-[^ ]+'), ' '), '-', ' ') || ' '") -%}
+        {#- `concat`, because DuckDB 1.4 joins an empty list to null. -#}
+        {%- do stages.append("concat(so_far, replace(array_to_string(regexp_extract_all(so_far, '[^ -]+-[^ ]+'), ' '), '-', ' '), ' ')") -%}
     {%- endif -%}
     {%- if wording.expressions -%}
         {#- Twice, since neighbouring expressions share a space. Each is then taken out whole. -#}
