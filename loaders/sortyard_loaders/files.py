@@ -48,7 +48,8 @@ def load_file(
 
 
 def _read_file(path: Path, options: ReadOptions, scratch: Scratch) -> Reading:
-    return _reading(scratch, read_grid(scratch, path, options), options, ["position"])
+    grid, values = _typed(scratch, read_grid(scratch, path, options), options, ["position"])
+    return Reading(f"select {values} from {grid.rows}", grid.notes)
 
 
 def _read_folder(folder: folders.Folder, scratch: Scratch) -> Reading:
@@ -60,10 +61,15 @@ def _read_folder(folder: folders.Folder, scratch: Scratch) -> Reading:
             "Name the column that tells with --latest-by, or date the files as 2024-01-31.",
         )
     rank = f"list_position([{', '.join(map(quote_text, names))}], source_file)"
-    return _reading(scratch, folder.read(scratch), options, [rank, "position"])
+    grid, values = _typed(scratch, folder.read(scratch), options, [rank, "position"])
+    statements = folder.writing(scratch, grid, values)
+    return Reading(f"select {values} from {grid.rows}", grid.notes, statements)
 
 
-def _reading(scratch: Scratch, grid: Grid, options: ReadOptions, order: list[str]) -> Reading:
+def _typed(
+    scratch: Scratch, grid: Grid, options: ReadOptions, order: list[str]
+) -> tuple[Grid, str]:
+    """The rows to keep, and a select list that types them. `order` says which row is later."""
     values, notes = type_columns(scratch, grid, options)
     if options.key:
         key = [values[grid.column(name, "--key").name] for name in options.key]
@@ -90,4 +96,4 @@ def _reading(scratch: Scratch, grid: Grid, options: ReadOptions, order: list[str
             grid = grid.where(f"position not in (from {earlier})")
             notes.append(f"Left out the rows that have a later version: {count:,} in all.")
     selected = ", ".join(f"{value} as {quote_name(name)}" for name, value in values.items())
-    return Reading(f"select {selected} from {grid.rows}", (*grid.notes, *notes))
+    return grid.noting(*notes), selected

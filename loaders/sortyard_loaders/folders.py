@@ -76,11 +76,13 @@ class Folder:
         connection.execute(f"""
             create schema if not exists raw;
             create table if not exists {self._cells} (position bigint, source_file varchar);
-            create table if not exists {files} (source_file text, version text, layout text)
+            create table if not exists {files} (
+                source_file varchar, version varchar, layout varchar, written varchar
+            )
         """)
         layouts = {
             file: json.loads(layout)
-            for file, version, layout in scratch.fetch(f"from {files}")
+            for file, version, layout in scratch.fetch(f"select * exclude (written) from {files}")
             if self.files.get(file) == version
         }
         # A file counts as read only once its record is in, so an interruption leaves no half.
@@ -95,7 +97,7 @@ class Folder:
         for number, file in enumerate(new, start=last + 1):
             layouts[file], said = self._store(connection, file, number)
             record = ", ".join(map(quote_text, (file, self.files[file], json.dumps(layouts[file]))))
-            connection.execute(f"insert into {files} values ({record})")
+            connection.execute(f"insert into {files} values ({record}, null)")
             for note in said:
                 notes[re.sub(r" [\d,]+|:.*", "", note)].append(f"{file}: {note}")
         summary = [
@@ -104,6 +106,31 @@ class Folder:
         ]
         count = f"Read the files that are new or changed: {len(new):,} of {len(self.files):,}."
         return self._grid({file: layouts[file] for file in self.files}).noting(count, *summary)
+
+    def writing(self, scratch: Scratch, grid: Grid, values: str) -> str:
+        """SQL that rewrites the rows of the files which now give other rows or other types."""
+        table, files = quote_name("raw", self.name), _table("files", self.name)
+        reading = _digest(values)
+        states = scratch.new_table(f"""
+            select source_file, '{reading} ' || sum(hash(position)) as written
+            from {grid.rows} group by source_file
+        """)
+        current = f"(select source_file from {files} join {states} using (source_file, written))"
+        rows = f"select {values} from {grid.rows}"
+        name = quote_text(self.name)
+        exists = f"from duckdb_tables() where schema_name = 'raw' and table_name = {name}"
+        if scratch.fetch(f"from {current} where exists ({exists}) limit 1"):
+            change = f"""
+                delete from {table} where {quote_name(grid.columns[-1].name)} not in {current};
+                insert into {table} {rows} where source_file not in {current}
+            """
+        else:
+            change = f"create or replace table {table} as {rows}"
+        return f"""
+            {change};
+            update {files} as known
+            set written = (select written from {states} where source_file = known.source_file)
+        """
 
     @property
     def _cells(self) -> str:

@@ -39,6 +39,8 @@ class Reading:
 
     query: str
     notes: tuple[str, ...] = ()
+    statements: str | None = None
+    """SQL that brings the table up to date, where that costs less than to write it anew."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,9 @@ def _write(
     table = f"raw.{quote_name(source.table_name)}"
     if reading:
         try:
-            connection.execute(f"create or replace table {table} as {reading.query}")
+            connection.execute(
+                reading.statements or f"create or replace table {table} as {reading.query}"
+            )
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
             raise LoadError(f"{source.path} cannot be stored as {table}: {cause}") from error

@@ -48,16 +48,22 @@ def test_only_new_and_changed_files_are_read(load, folder):
     assert not load(folder).notes
 
 
-def test_any_history_of_changes_gives_the_table_of_a_first_load(connection, folder):
-    draw, options = random.Random(0), ReadOptions(key=("id",))
+@pytest.mark.parametrize("key", [(), ("id",)])
+def test_any_history_of_changes_gives_the_table_of_a_first_load(connection, folder, key):
+    draw, options = random.Random(len(key)), ReadOptions(key=key)
     put(folder, first="id,n\n1,1\n")
-    for _ in range(15):
+    for _ in range(25):
         file = folder / f"{draw.randrange(4)}.csv"
         if draw.random() < 0.3:
             file.unlink(missing_ok=True)
         else:
-            lines = (f"{draw.randrange(6)},{draw.choice(['1', '2.5', '3', 'x1'])}" for _ in "ab")
-            file.write_text("\n".join([draw.choice(["id,n", "ID,N", "id,m"]), "9,9", *lines]))
+            lines = (
+                f"{draw.randrange(6)},{draw.choice(['1', '2.5', '3', '4', '5', 'x1'])}"
+                for _ in "ab"
+            )
+            file.write_text(
+                "\n".join([draw.choice(["id,n", "id,n", "ID,N", "id,m"]), "9,9", *lines])
+            )
         with duckdb.connect() as fresh:
             tables = []
             for database in connection, fresh:

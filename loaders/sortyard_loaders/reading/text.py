@@ -1,7 +1,6 @@
 """Rewrites a text file as UTF-8 with one kind of line end."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import TextIO
@@ -63,13 +62,12 @@ def _detect_encoding(file: PlainFile) -> str:
     import chardet
 
     # ASCII lines are alike in every encoding, and would outweigh the few that tell them apart.
+    sample = b""
     with file.path.open("rb") as stream:
-        lines = iter(partial(stream.readline, limits.MAX_ROW_BYTES), b"")
-        sample = bytearray()
-        for line in filterfalse(bytes.isascii, lines):
-            sample += line
-            if len(sample) > _SAMPLE_BYTES:
-                break
+        while len(sample) < _SAMPLE_BYTES and (chunk := stream.read(_SAMPLE_BYTES)):
+            chunk += stream.readline(limits.MAX_ROW_BYTES)
+            if not chunk.isascii():
+                sample += b"".join(filterfalse(bytes.isascii, chunk.splitlines(keepends=True)))
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
     if found["encoding"] is None or round(found["confidence"], 3) == 0:

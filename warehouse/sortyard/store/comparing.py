@@ -40,6 +40,8 @@ def _contents(connection: Connection) -> Iterator[Any]:
         database.recall(connection, "vars", {}),
         connection.execute(_DEFINITIONS).fetchall(),
     )
+    for schema, table, *_ in tables:
+        yield connection.execute(f"select count(*) from {quote_name(schema, table)}").fetchall()
     for schema, table, names, types in tables:
         # The last bits of a parallel sum differ from run to run.
         values = (
@@ -48,5 +50,5 @@ def _contents(connection: Connection) -> Iterator[Any]:
             else quote_name(name)
             for name, kind in zip(names, types, strict=True)
         )
-        query = f"select count(*), sum(hash({', '.join(values)})) from {quote_name(schema, table)}"
+        query = f"select sum(hash({', '.join(values)})) from {quote_name(schema, table)}"
         yield connection.execute(query).fetchall()
