@@ -14,6 +14,9 @@ CORPUS = """
 """
 WEIGHT = "select tf_idf from lego_set_colors where set_id = ? and color_name = ?"
 
+# Each builds the studies at their full size.
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def published(built_once, real_data):
@@ -69,7 +72,6 @@ def test_the_default_classifier_on_the_plots(studies):
     assert scores["macro_f1"] >= 0.06
 
 
-@pytest.mark.slow
 def test_the_default_classifier_on_reuters_modapte(real_data, tmp_path):
     sortyard(tmp_path, "init", ".")
     sortyard(tmp_path, "load", real_data / "more" / "reuters21578.csv.gz", "--as", "reuters")
@@ -97,7 +99,6 @@ def test_the_default_classifier_on_reuters_modapte(real_data, tmp_path):
     assert scores["macro_f1"] >= 0.47
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("file", ["penguins_seaborn.csv", "penguins_raw.csv"])
 def test_other_spellings_of_the_penguins_give_the_same_clusters(file, demo, real_data, tmp_path):
     sortyard(tmp_path, "load", real_data / "more" / file, "--as", "penguins")
@@ -174,14 +175,12 @@ def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies
     assert np.abs(np.asarray(cells).ravel() - found.tf_idf).max() < 1e-6
 
 
-@pytest.mark.slow
 def test_plain_dbt_builds_the_real_studies(real_data, tmp_path):
     sortyard(tmp_path, "load", "--data", real_data)
     for command in "run", "test":
         assert "ERROR=0 SKIP=0" in study_dbt(tmp_path, command)
 
 
-@pytest.mark.slow
 def test_one_percent_more_is_scored_without_a_fit_or_a_changed_assignment(
     studies, real_data, tmp_path
 ):
