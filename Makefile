@@ -29,6 +29,7 @@ bench: .venv/bench
 	$(BIN)/python benchmarks/lda.py $(DATA)
 	$(BIN)/python benchmarks/labels.py $(DATA)
 	$(BIN)/python benchmarks/through_dbt.py $(DATA)
+	$(BIN)/python benchmarks/many_files.py
 	$(BIN)/python benchmarks/end_to_end.py $(DATA)
 
 lock: $(BIN)/uv

@@ -171,6 +171,10 @@ def test_notes_around_a_table(load, below):
     assert loaded.values == [date(2024, 1, i) for i in range(1, 9)]
 
 
+def test_a_subject_that_ends_in_a_colon_is_data(load):
+    assert len(load("subject,body\nHello,late\nHi,lost\nRe:,still lost\n").rows) == 3
+
+
 def test_a_last_row_that_may_be_a_note_is_asked_about(load):
     with pytest.raises(LoadError, match=r"row 10: words stand.*--footer-rows 1"):
         load(sheet([*TABLE, ["Prepared", "for", "the desk"]]))

@@ -107,6 +107,7 @@ def _is_word(cell: str) -> bool:
 def _is_labelled_note(row: Row, above: list[Row]) -> bool:
     """As in `Exported:, 2024-01-31`."""
     is_label = len(row.filled) == 2 and row.filled[0].endswith(":")
+    is_label = is_label and (len(row.cells) > 2 or looks_like_value(row.filled[1]))
     return is_label and not any(other.filled[0].endswith(":") for other in above)
 
 
