@@ -76,7 +76,7 @@ def test_no_selection_stores_a_fit_of_stale_steps_or_old_settings(notes):
     pd.concat([tagged_texts(120), new]).to_csv(notes / "notes.csv", index=False)
     do(notes, "load")
     stale = dbt(notes, "run", "--select", "note_topic_vocabulary+", ok=False)
-    assert "note_topic_counts is older than its rows or settings" in stale
+    assert "note_topic_wording is older than its rows or settings" in stale
     do(notes, "refresh --select note_topic_fit")
     assert value(notes, "select count(*) from note_topic_terms where term = 'guitar'") == 3
 

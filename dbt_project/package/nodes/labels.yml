@@ -19,7 +19,7 @@ wording:
 counts:
   step: NAME_label_counts
   description: One row per document and term, before the vocabulary is pruned.
-  sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
+  sql: "{{ sortyard.document_terms(ref(<< input >>), wording=<< wording_of('wording') >>, << arguments('input', 'phrases') >>) }}"
 
 splits:
   step: NAME_label_splits

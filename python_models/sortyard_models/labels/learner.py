@@ -139,7 +139,9 @@ class LabelLearner(Learner):
         if self.settings.max_changed_share is None:
             return None
         trainable = self._distinct_labels(np.asarray(pc.equal(self.examples["split"], "train")))
-        unknown = self._unknown_labels(fit)
+        # Test rows change nothing that is learned, nor when.
+        is_not_test = np.asarray(pc.not_equal(self.examples["split"], "test"))
+        unknown = self._unknown_labels(fit, self.teaching(fit)[1] & is_not_test)
         ready = [
             label for label in trainable.to_pylist() if unknown.get(label, 0) >= NEW_LABEL_EXAMPLES
         ]
@@ -147,11 +149,11 @@ class LabelLearner(Learner):
 
     def remarks(self, fit: StoredFit) -> list[str]:
         remarks = []
-        if unknown := self._unknown_labels(fit):
+        if unknown := self._unknown_labels(fit, self.teaching(fit)[1]):
             shown = ", ".join(f"{label} ({unknown[label]})" for label in list(unknown)[:5])
             remarks.append(
                 f"Labels that it cannot predict yet: {shown}{', …' if len(unknown) > 5 else ''}. "
-                f"Each needs {NEW_LABEL_EXAMPLES} examples, with one in the train split."
+                f"Each needs {NEW_LABEL_EXAMPLES} examples outside the test split."
             )
         if copied := pc.sum(self.examples["has_copy_in_training"]).as_py():
             remarks.append(
@@ -165,9 +167,9 @@ class LabelLearner(Learner):
             )
         return remarks
 
-    def _unknown_labels(self, fit: StoredFit) -> dict[str, int]:
+    def _unknown_labels(self, fit: StoredFit, rows: Mask) -> dict[str, int]:
         """With their numbers of examples, the commonest first."""
-        given = pc.list_flatten(self.examples["labels"].filter(self.teaching(fit)[1]))
+        given = pc.list_flatten(self.examples["labels"].filter(rows))
         counts = given.filter(positions(given, fit.array("labels")) < 0).value_counts().to_pylist()
         return {
             row["values"]: row["counts"] for row in sorted(counts, key=lambda row: -row["counts"])
