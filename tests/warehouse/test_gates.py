@@ -111,7 +111,7 @@ def test_copies_that_the_users_own_split_separates_are_counted(tmp_path):
 
 
 def test_more_labels_and_a_new_label_are_reasons_to_refit(tmp_path):
-    table = messages({"billing": 600, "shipping": 600, "guitar": 6})
+    table = messages({"billing": 600, "shipping": 600, "guitar": 10})
     is_old = table.theme != "guitar"
 
     def refresh(is_labelled):
@@ -122,7 +122,7 @@ def test_more_labels_and_a_new_label_are_reasons_to_refit(tmp_path):
     refresh(is_old & (table.id % 20 == 0))
     is_labelled = is_old & (table.id % 10 == 0)
     assert "rows changed: 100" in refresh(is_labelled)
-    printed = refresh(is_labelled | (table.id >= 1204))
+    printed = refresh(is_labelled | (table.id >= 1208))
     assert "(fit 2, kept)" in printed
     assert "cannot predict yet: guitar (2)" in printed
     assert "new labels: guitar" in refresh(is_labelled | ~is_old)
