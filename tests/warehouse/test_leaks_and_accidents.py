@@ -103,7 +103,9 @@ def test_a_key_that_turns_to_text_changes_no_row(project):
 
 @slow
 def test_one_pasted_log_takes_no_topic(tmp_path):
-    log = pd.DataFrame({"id": [999], "text": "hello customer problem today bcd cdf " * 30_000})
+    # Words that a few messages have too, so that the vocabulary keeps them.
+    rare = " ".join(text.split()[-1] for text in TABLE.text)
+    log = pd.DataFrame({"id": [999], "text": f"{rare} " * (10**6 // len(rare))})
     project = start(tmp_path, pd.concat([TABLE, log]), "topics --text text --k 4")
     do(project, "refresh")
     found = frame(

@@ -1,7 +1,6 @@
 """Rewrites a text file as UTF-8 with one kind of line end."""
 
 from dataclasses import dataclass
-from itertools import filterfalse
 from pathlib import Path
 from typing import TextIO
 
@@ -67,7 +66,8 @@ def _detect_encoding(file: PlainFile) -> str:
         while len(sample) < _SAMPLE_BYTES and (chunk := stream.read(_SAMPLE_BYTES)):
             chunk += stream.readline(limits.MAX_ROW_BYTES)
             if not chunk.isascii():
-                sample += b"".join(filterfalse(bytes.isascii, chunk.splitlines(keepends=True)))
+                lines = chunk.splitlines(keepends=True)
+                sample += b"".join(line for line in lines if not line.isascii())
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
     if found["encoding"] is None or round(found["confidence"], 3) == 0:
