@@ -103,9 +103,7 @@ def test_a_key_that_turns_to_text_changes_no_row(project):
 
 @slow
 def test_one_pasted_log_takes_no_topic(tmp_path):
-    # Words that a few messages have too, so that the vocabulary keeps them.
-    rare = " ".join(text.split()[-1] for text in TABLE.text)
-    log = pd.DataFrame({"id": [999], "text": f"{rare} " * (10**6 // len(rare))})
+    log = pd.DataFrame({"id": [999], "text": "token session reset bcd " * 45_000})
     project = start(tmp_path, pd.concat([TABLE, log]), "topics --text text --k 4")
     do(project, "refresh")
     found = frame(
