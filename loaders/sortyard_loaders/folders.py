@@ -20,7 +20,7 @@ from sortyard_loaders.options import ReadOptions
 from sortyard_loaders.reading.grid import ROWS_PER_FILE, Column, Grid
 from sortyard_loaders.reading.reader import read_grid
 from sortyard_loaders.scratch import Scratch, open_scratch
-from sortyard_loaders.sources import LOADER_VERSION, file_checksum
+from sortyard_loaders.sources import LOADER_VERSION, file_checksum, reporting_unreadable
 from sortyard_loaders.sql import quote_name, quote_text
 
 # What systems, spreadsheets and people leave beside their exports.
@@ -140,11 +140,8 @@ class Folder:
         self, connection: duckdb.DuckDBPyConnection, file: str, number: int
     ) -> tuple[Layout, tuple[str, ...]]:
         with open_scratch(connection) as scratch:
-            try:
+            with reporting_unreadable(self.base / file):
                 grid = read_grid(scratch, self.base / file, self.options)
-            except (duckdb.Error, OSError) as error:
-                cause = str(error).splitlines()[0]
-                raise LoadError(f"{self.base / file} cannot be read: {cause}") from error
             values = [column.stored or column.text for column in grid.columns]
             facts = ", ".join(f"(count({v}) > 0, typeof(any_value({v})))" for v in values)
             [found] = scratch.fetch(f"select {facts} from {grid.rows}")

@@ -1,7 +1,8 @@
 """Writes raw tables, all or none, and keeps the record of where each came from."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -76,7 +77,8 @@ def load_sources(
             name = source.table_name
             on_table(name)
             if versions.get(name) != (checksums[name], source.recipe):
-                readings[name] = _read(scratch, source)
+                with reporting_unreadable(source.path):
+                    readings[name] = source.read(scratch)
         connection.begin()
         try:
             _create_sources_table(connection)
@@ -110,12 +112,13 @@ def file_checksum(path: Path) -> str:
         raise LoadError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _read(scratch: Scratch, source: Source) -> Reading:
+@contextmanager
+def reporting_unreadable(path: Path) -> Iterator[None]:
     try:
-        return source.read(scratch)
+        yield
     except (duckdb.Error, OSError) as error:
         cause = str(error).splitlines()[0]
-        raise LoadError(f"{source.path} cannot be read: {cause}") from error
+        raise LoadError(f"{path} cannot be read: {cause}") from error
 
 
 def _stored_state(
