@@ -39,10 +39,12 @@ def write_if_changed(path: Path, text: str) -> None:
 
 
 def read_tree(folder: Path, *patterns: str) -> dict[str, str]:
-    """The matching files by their paths in the folder, without any that are hidden."""
+    """The matching files by their paths in the folder, without hidden or compiled ones."""
     paths = (path.relative_to(folder) for pattern in patterns for path in folder.glob(pattern))
     return {
         path.as_posix(): (folder / path).read_text("utf-8")
         for path in paths
-        if (folder / path).is_file() and not any(part.startswith(".") for part in path.parts)
+        if (folder / path).is_file()
+        # An installer compiles the Python models as it does any module.
+        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
     }
