@@ -52,5 +52,5 @@ $(BIN)/uv:
 # PyTorch comes through pip, which honours a local or CPU-only source where one is configured.
 .venv/all: .venv/dev
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock torch
-	$(INSTALL) --editable '.[dev,networks,bert,spark]'
+	$(INSTALL) --editable '.[dev,encoder,networks,bert,spark]'
 	@touch $@

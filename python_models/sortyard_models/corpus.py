@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,7 @@ class TermMatrix:
     counts: sparse.csr_array  # (n_documents, n_terms), float32
     lengths: NDArray[np.float64]  # (n_documents,), with the tokens outside the vocabulary
 
-    def __getitem__(self, rows: Mask | slice) -> "TermMatrix":
+    def __getitem__(self, rows: Mask | NDArray[np.intp] | slice) -> "TermMatrix":
         return TermMatrix(self.counts[rows], self.lengths[rows])
 
     @property
@@ -85,7 +86,8 @@ class Corpus:
         """How many documents get a result, and how many have any term."""
         with_terms = self.count_documents(None)
         reads_terms = fit.has("idf") or fit.has("term_counts")
-        return (self.count_documents(fit.array("terms")) if reads_terms else with_terms), with_terms
+        terms = "scored_terms" if fit.has("scored_terms") else "terms"
+        return (self.count_documents(fit.array(terms)) if reads_terms else with_terms), with_terms
 
     def matrix(self, terms: pa.Array, rows: Mask | None = None) -> TermMatrix:
         """A column for each of `terms`, and a row for each key or each marked key."""
@@ -107,6 +109,17 @@ class Corpus:
         values, documents, columns = (np.concatenate(lists.pop(0)) for _ in range(3))
         counts = sparse.csr_array((values, (documents, columns)), shape=(len(keys), len(terms)))
         return TermMatrix(counts, lengths)
+
+    def take(self, terms: pa.Array, rows: NDArray[np.intp]) -> TermMatrix:
+        """A row for each of these positions, in their order."""
+        distinct, order = np.unique(rows, return_inverse=True)
+        return self.matrix(terms, np.isin(np.arange(len(self.keys)), distinct))[order]
+
+
+def on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDArray[Any]:
+    """The matrix with a column for each of `terms`, which is zero for a term that it lacked."""
+    columns = positions(terms, old_terms)
+    return np.where(columns >= 0, matrix[:, columns], 0)
 
 
 def _length_weights(lengths: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -71,7 +71,7 @@ class Learner(Protocol):
         """The rows that can be learned from, among the fit's and the present ones, if not all."""
         return None
 
-    def own_reason(self, fit: StoredFit) -> str | None:
+    def own_reason(self, fit: StoredFit, is_new: Mask) -> str | None:
         """A reason to refit that only this kind of model has."""
         return None
 
@@ -126,7 +126,7 @@ def decide(
     elif learner.wording != previous.value("wording"):
         reason = "new repeated passages or expressions"
     else:
-        reason = _moved(measures) or learner.own_reason(previous)
+        reason = _moved(measures) or learner.own_reason(previous, changes.is_new)
     if reason is None:
         return Decision(previous, None, measures, keeps_settings=True)
 

@@ -19,7 +19,8 @@ Sketch = dict[str, Any]
 MOST_TERMS = 300
 # A term with fewer tokens in a topic could come from one document.
 LEAST_TOKENS = 1.5
-_COPIED = ("settings", "fingerprint", "ids", "last_id", "document_prior", "term_prior")
+LEAST_CENTROID_TOKENS = 50
+_COPIED = ("settings", "fingerprint", "ids", "last_id", "document_prior", "term_prior", "seeds")
 _OF_COLUMNS = ("features", "point_means", "point_variances", "training_shares")
 
 
@@ -50,6 +51,10 @@ def sketch_of(fit: StoredFit) -> Sketch:
     sketch["births"] = [list(birth) for birth in births(fit).items()]
     sketch["is_first"] = all(event["event"] == "new" for event in fit.value("lineage"))
     if fit.has("term_counts"):
+        if fit.has("centroids"):
+            # The centroid of a topic with a document or two would be that document's vector.
+            is_large = fit.matrix("term_counts").sum(axis=1, keepdims=True) >= LEAST_CENTROID_TOKENS
+            sketch["meanings"] = (1000 * fit.matrix("centroids") * is_large).astype(int).tolist()
         return sketch | {
             "topics": _leading(fit.matrix("term_counts"), fit.value("terms"), LEAST_TOKENS)
         }
@@ -68,6 +73,8 @@ def restore(sketch: Sketch, schema: pa.Schema) -> StoredFit:
         matrix = np.array([[group.get(term, 0) for term in terms] for group in groups], float)
         features = [{"feature": term, "center": 0, "scale": 1} for term in terms]
         values |= {"terms": terms, "term_counts": matrix, "centroids": matrix, "features": features}
+    if "meanings" in sketch:
+        values["centroids"] = np.array(sketch["meanings"]) / 1000
     return StoredFit.build(values, schema)
 
 

@@ -12,7 +12,7 @@ fold: The part of the rows that was held out; null for a fit on all rows.
 is_recommended: Whether the sweep recommends this k.
 
 topic_id: Stays the same through refits.
-topic_name: From names.csv, or else a phrase or a few words from its documents.
+topic_name: From names.csv or its seed, or else a phrase or a few words from its documents.
 topic_share: The topic's share of the document.
 top_terms: Its ten most relevant terms.
 corpus_share: Its mean share of a document.
@@ -21,6 +21,10 @@ npmi: How much those terms go together, from -1 to 1.
 exclusivity: How much of those terms' weight it has to itself, from 0 to 1.
 map_x: With map_y, its place on a map where like topics lie close.
 map_y: With map_x, its place on that map.
+is_likely_junk: Whether it is led by words that fit any subject, or that most of its documents lack.
+nearest_topic_id: The topic that is most like it.
+nearest_topic_name: That topic's name.
+nearest_similarity: How alike their terms are, from 0 to 1. From about 0.6, consider a merge.
 probability: The term's share of the topic's tokens.
 relevance: High for a term that is both frequent in the topic and rare outside it.
 overall_probability: The term's share of all tokens.

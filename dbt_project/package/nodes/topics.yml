@@ -21,6 +21,18 @@ vocabulary:
   description: One row per term that the next fit would keep.
   sql: "{{ sortyard.vocabulary(ref(<< counts >>), << arguments(*vocabulary_settings) >>) }}"
 
+scored_terms:
+  step: NAME_topic_scored_terms
+  when: engine == 'embedding'
+  description: One row per term that the next fit would score by, function words and rare words included.
+  sql: "{{ sortyard.vocabulary(ref(<< counts >>), << arguments('max_features', 'stop_words', 'keep_numbers', 'keep_words', 'phrases') >>) }}"
+
+seed_counts:
+  step: NAME_topic_seed_counts
+  when: seed_phrases
+  description: One row per example phrase of the seeds and term.
+  sql: "{{ sortyard._phrase_terms(<< seed_phrases >>, << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
+
 sweep:
   step: NAME_topic_sweep
   when: has_sweep
@@ -28,7 +40,8 @@ sweep:
   appends: |
     learner = dbt_bridge.topic_learner(
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
-        <% if wording %>wording=dbt.ref(<< wording >>), session=session<% endif %>
+        <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
+        <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )
     return dbt_bridge.sweep(dbt, session, dbt_bridge.topic_sweep(learner))
 
@@ -39,22 +52,38 @@ fit:
     learner = dbt_bridge.topic_learner(
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
         <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
-        <% if wording %>wording=dbt.ref(<< wording >>), session=session<% endif %>
+        <% if seed_counts %>seed_counts=dbt.ref(<< seed_counts >>),<% endif %>
+        <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
+        <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
+
+merges:
+  step: NAME_topic_merges
+  description: One row per topic of the fit, with the id under which names.csv shows it.
+  sql: "{{ sortyard._shown_topics(ref(<< fit >>)) }}"
+
+dates:
+  step: NAME_topic_dates
+  when: date
+  description: One row per document, with its date and the length of a period.
+  sql: "{{ sortyard._dates(<< source >>, << arguments('id', 'date', 'period') >>) }}"
 
 mixtures:
   step: NAME_topic_mixtures
   description: One row per document and topic in it, or one with its status.
   python: |
-    return dbt_bridge.topic_mixtures(dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>))
+    return dbt_bridge.topic_mixtures(
+        dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< merges >>)
+    )
 
 topics:
   mart: NAME_topics
   description: One row per topic.
   sql: "{{ sortyard.topics(ref(<< fit >>), ref(<< topic_terms >>), ref(<< mixtures >>)) }}"
   columns: [topic_id, topic_name, top_terms, document_count: Documents whose main topic this is.,
-    corpus_share, coherence, npmi, exclusivity, map_x, map_y]
+    corpus_share, coherence, npmi, exclusivity, map_x, map_y, is_likely_junk, nearest_topic_id,
+    nearest_topic_name, nearest_similarity]
 
 topic_terms:
   mart: NAME_topic_terms
@@ -72,7 +101,8 @@ topic_assignments:
   mart: NAME_topic_assignments
   description: One row per document, with its main topic.
   sql: "{{ sortyard.topic_assignments(ref(<< mixtures >>), ref(<< topics >>), << key >>) }}"
-  columns: [KEY, topic_id, topic_name, topic_share, status]
+  columns: [KEY, topic_id, topic_name, topic_share, status,
+    is_outlier: Whether the document is far from every topic. Null for LDA.]
 
 typical_documents:
   mart: NAME_typical_documents
@@ -86,6 +116,26 @@ topic_histogram:
   sql: "{{ sortyard.topic_histogram(ref(<< mixtures >>), ref(<< fit >>)) }}"
   columns: [topic_id, share_from: The bin's lower end., share_to: The bin's upper end.,
     document_count: Documents in which the topic's share falls in this bin.]
+
+topic_trends:
+  mart: NAME_topic_trends
+  when: date
+  description: One row per period and topic, also where it has no documents.
+  sql: "{{ sortyard._topic_trends(ref(<< mixtures >>), ref(<< topics >>), ref(<< dates >>)) }}"
+  columns: [period_start: The period's first day., topic_id, topic_name,
+    document_count: Documents of the period whose main topic this is.,
+    document_share: Their share of the period's documents that have a topic.,
+    period: "day, week, month, quarter or year.", is_complete: Whether the dates reach the period's end.]
+
+topic_movers:
+  mart: NAME_topic_movers
+  when: date
+  description: One row per topic, comparing the latest stretch of one period's length with the eight before.
+  sql: "{{ sortyard._topic_movers(ref(<< mixtures >>), ref(<< topics >>), ref(<< dates >>)) }}"
+  columns: [topic_id, topic_name, recent_share: Its share of the recent documents.,
+    earlier_share: Its share of the earlier ones., is_rising: Whether its share has grown beyond chance.,
+    is_falling: Whether its share has shrunk beyond chance., recent_count: Its recent documents.,
+    earlier_count: Its earlier documents., recent_until: The latest date., period: The length of the recent stretch.]
 
 topic_selection:
   mart: NAME_topic_selection
@@ -121,3 +171,8 @@ similar_documents:
   mart: NAME_similar_documents
   description: Takes a key, and gives the ten documents whose topics are most alike.
   macro: "{{ sortyard.similar_documents(ref(<< document_topics >>), << key >>) }}"
+
+predict_topic:
+  mart: predict_NAME_topic
+  description: Takes a text, or a basket as a list, and gives its topics.
+  macro: "{{ sortyard._predict_topic(ref(<< fit >>), ref(<< merges >>), ref(<< topics >>)) }}"

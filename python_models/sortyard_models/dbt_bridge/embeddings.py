@@ -1,62 +1,98 @@
-"""Keeps the embeddings of a frozen encoder in the warehouse, apart for each classifier."""
+"""Embeds each text once, and keeps the vectors in the warehouse for every model to read."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import json
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Session
 
-from sortyard_models.labels.engine import Embedding
+from sortyard_models.dbt_bridge.texts import Texts
+from sortyard_models.embeddings.encoder import Encoder
+from sortyard_models.embeddings.static import Vectors
+from sortyard_models.rows import positions
 
+# A row belongs to the model that first needed it, and goes when that model's text does.
 TABLE = "sortyard_meta.embeddings"
+_CHUNK_ROWS = 50_000
+_TEXT = "coalesce(text::varchar, '')"
 
 
 @dataclass(frozen=True)
-class EmbeddingTable:
-    session: Session
-    classifier: str
+class StoredEmbeddings:
+    texts: Texts
+    encoder: Encoder
+    owner: str
 
-    def read(self, text_hashes: Sequence[str]) -> dict[str, Embedding]:
-        if not self._exists():
-            return {}
-        found = self._run(
-            f"select text_hash, embedding from {TABLE} "
-            "where classifier = $classifier and text_hash in (from given)",
-            text_hashes,
-        )
-        vectors = found["embedding"].to_numpy(zero_copy_only=False)
-        return dict(zip(found["text_hash"].to_pylist(), vectors, strict=True))
+    def embed(self, keys: pa.Array) -> Vectors:
+        chunks = range(0, len(keys), _CHUNK_ROWS)
+        return np.vstack([self._embed(keys[start : start + _CHUNK_ROWS]) for start in chunks])
 
-    def add(self, embeddings: Mapping[str, Embedding]) -> None:
-        self._run(
-            f"create table if not exists {TABLE} "
-            "(classifier varchar, text_hash varchar, embedding float[]); "
-            f"insert into {TABLE} select $classifier, text_hash, embedding from given",
-            list(embeddings),
-            embedding=pa.array(embeddings.values(), pa.list_(pa.float32())),
-        )
-
-    def keep_only(self, text_hashes: Sequence[str]) -> None:
-        if self._exists():
-            self._run(
-                f"delete from {TABLE} "
-                "where classifier = $classifier and text_hash not in (from given)",
-                text_hashes,
+    def _embed(self, keys: pa.Array) -> Vectors:
+        session = self.texts.session
+        rows = (
+            self.texts.documents.join(
+                session.from_arrow(pa.table({"document_id": keys})), "document_id", how="semi"
             )
+            .project(f"document_id, {self.text_hash} as text_hash, {_TEXT} as text")
+            .to_arrow_table()
+        )
+        rows = rows.take(positions(keys, rows["document_id"].combine_chunks()))
+        hashes = rows["text_hash"].combine_chunks()
+        stored = f"select text_hash, embedding from {TABLE} semi join given using (text_hash)"
+        found = _run(session, self.owner, stored, text_hash=hashes)
+        missing = hashes.filter(positions(hashes, found["text_hash"].combine_chunks()) < 0).unique()
+        if len(missing):
+            texts = rows["text"].take(positions(missing, hashes)).to_pylist()
+            vectors = self.encoder.embed(self.texts.cleaned(texts))
+            lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+            insert = f"insert into {TABLE} select owner, text_hash, embedding from given, own"
+            _run(session, self.owner, insert, text_hash=missing, embedding=lists)
+            found = _run(session, self.owner, stored, text_hash=hashes)
+        values = np.asarray(found["embedding"].combine_chunks().flatten()).reshape(len(found), -1)
+        return values[positions(hashes, found["text_hash"].combine_chunks())]
 
-    def _exists(self) -> bool:
-        with self.session.cursor() as cursor:
-            query = (
-                "select 1 from duckdb_tables() "
-                "where database_name = current_database() and schema_name || '.' || table_name = ?"
-            )
-            return bool(cursor.execute(query, [TABLE]).fetchall())
+    @property
+    def text_hash(self) -> str:
+        """An expression that covers all that decides an embedding."""
+        reading = [self.texts.wording.get(part) for part in ("clean", "passages")]
+        recipe = json.dumps([self.encoder.digest, self.encoder.max_length, reading])
+        return f"md5('{hashlib.sha256(recipe.encode()).hexdigest()}' || {_TEXT})"
 
-    def _run(self, query: str, text_hashes: Sequence[str], **columns: Any) -> Any:
-        """Outside dbt's transactions, in which two models would clash as they made the table."""
-        with self.session.cursor() as cursor:
-            hashes = pa.array(text_hashes, pa.string())
-            cursor.register("given", pa.table({"text_hash": hashes, **columns}))
-            result = cursor.sql(query, params={"classifier": self.classifier})
-            return None if result is None else result.to_arrow_table()
+
+def stored_embeddings(
+    texts: Texts, encoder: str | None, node: Any, max_length: int | None = None
+) -> StoredEmbeddings | None:
+    """Forgets those of deleted texts, and those of an encoder that the model no longer has.
+
+    The nodes `ticket_label_fit` and `ticket_label_probabilities` belong to `ticket_label`.
+    """
+    owner = node.identifier.rsplit("_", 1)[0] if node else ""
+    embeddings = StoredEmbeddings(texts, Encoder(encoder, max_length), owner) if encoder else None
+    exists = """
+        select 1 from duckdb_tables()
+        where schema_name || '.' || table_name = ? and database_name = current_database()
+    """
+    if texts.session.execute(exists, [TABLE]).fetchall():
+        used = pa.array([], pa.string())
+        if embeddings:
+            used = texts.documents.project(embeddings.text_hash).to_arrow_table().column(0)
+        # `dbt run --empty` shows no rows, and must not cost the embeddings.
+        if len(used) or not embeddings:
+            unused = "classifier = (from own) and text_hash not in (from given)"
+            _run(texts.session, owner, f"delete from {TABLE} where {unused}", text_hash=used)
+    return embeddings
+
+
+def _run(session: Session, owner: str, query: str, **columns: Any) -> Any:
+    """Outside dbt's transactions, in which two models would clash as they made the table."""
+    with session.cursor() as cursor:
+        cursor.execute(
+            f"create schema if not exists sortyard_meta; create table if not exists {TABLE} "
+            "(classifier varchar, text_hash varchar, embedding float[])"
+        )
+        cursor.register("given", pa.table(columns))
+        cursor.register("own", pa.table({"owner": [owner]}))
+        return cursor.execute(query).to_arrow_table()

@@ -1,5 +1,6 @@
 """The nodes of a multi-label classifier."""
 
+import json
 from typing import Any
 
 import pyarrow as pa
@@ -7,8 +8,10 @@ from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.dbt_bridge.embeddings import EmbeddingTable
+from sortyard_models.dbt_bridge.embeddings import stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
+from sortyard_models.dbt_bridge.texts import Texts
+from sortyard_models.embeddings.encoder import Embedder
 from sortyard_models.labels import copies, splits
 from sortyard_models.labels.engine import Documents
 from sortyard_models.labels.learner import LabelLearner
@@ -41,18 +44,18 @@ def label_learner(
         labelled = examples.project("document_id, labels").join(
             chosen_splits.set_alias("chosen"), "document_id"
         )
-    cache = _embedding_cache(session, node)
-    if cache and chosen.variant != "bert":
-        cache.keep_only([])  # What an earlier engine left behind.
+    worded = relations.read_wording(wording)
     terms = pa.table({}) if vocabulary is None else vocabulary.to_arrow_table()
-    documents = _documents(rows.keys, examples, counts, cache)
+    documents = _documents(
+        rows.keys, examples, counts, _embedder(chosen, examples, worded, session, node)
+    )
     return LabelLearner(
         chosen,
         rows,
         documents,
         terms,
         labelled.order("document_id").to_arrow_table(),
-        relations.read_wording(wording),
+        worded,
     )
 
 
@@ -65,9 +68,12 @@ def label_probabilities(
     session: Session | None = None,
     node: Any = None,
 ) -> pa.Table:
-    cache = _embedding_cache(session, node)
-    documents = _documents(relations.read_keys(examples), examples, counts, cache)
-    return predictions(documents, relations.read_fit(stored))
+    fit, embedder = relations.read_fit(stored), None
+    if fit:
+        embedder = _embedder(
+            LabelSettings.from_fit(fit.settings), examples, fit.value("wording"), session, node
+        )
+    return predictions(_documents(relations.read_keys(examples), examples, counts, embedder), fit)
 
 
 @in_turn
@@ -108,18 +114,24 @@ def shuffled_splits(keys: Relation, *, held_out_share: float, seed: int) -> pa.T
     return splits.shuffled_splits(keys.to_arrow_table(), held_out_share=held_out_share, seed=seed)
 
 
-def _embedding_cache(session: Session | None, node: Any) -> EmbeddingTable | None:
-    """`ticket_label_fit` and `ticket_label_probabilities` share that of `ticket_label`."""
+def _embedder(
+    settings: LabelSettings,
+    examples: Relation,
+    wording: str | None,
+    session: Session | None,
+    node: Any,
+) -> Embedder | None:
     if session is None:
         return None
-    return EmbeddingTable(session, node.identifier.rsplit("_", 1)[0])
+    texts = Texts(session, examples, json.loads(wording or "{}"))
+    return stored_embeddings(texts, settings.frozen_encoder, node, settings.max_length)
 
 
 def _documents(
-    keys: pa.Array, examples: Relation, counts: Relation, cache: EmbeddingTable | None
+    keys: pa.Array, examples: Relation, counts: Relation, embedder: Embedder | None
 ) -> Documents:
     def read_texts() -> pa.Array:
         texts = examples.project("document_id, text").order("document_id").to_arrow_table()
         return texts["text"].combine_chunks()
 
-    return Documents(relations.read_corpus(keys, counts), read_texts, cache)
+    return Documents(relations.read_corpus(keys, counts), read_texts, embedder)

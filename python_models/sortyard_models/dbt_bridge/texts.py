@@ -104,8 +104,15 @@ class Texts:
                 self._query("cleaned") if self.wording["clean"] else "from given"
             ).to_arrow_table()
 
+    def cleaned(self, texts: list[str]) -> list[str]:
+        if self.wording.get("clean"):
+            with self._given(_numbered(texts)):
+                query = f"select text from ({self._query('cleaned')}) order by document_id"
+                texts = [text for (text,) in self.session.sql(query).fetchall()]
+        return self.without_passages(texts)
+
     def without_passages(self, texts: list[str]) -> list[str]:
-        if not self.wording["passages"]:
+        if not self.wording.get("passages"):
             return texts
         pattern = quote_text("|".join(self.wording["passages"]))
         with self._given(pa.table({"text": pa.array(texts, pa.string())})):
@@ -115,10 +122,9 @@ class Texts:
     def words(self, texts: list[str]) -> list[list[str]]:
         """Each text's words as written, before any expression is joined. A clause ends in `.`."""
         marked = [_CLAUSE_END.sub(" 0x0 ", text) for text in self.without_passages(texts)]
-        table = pa.table({"document_id": range(len(texts)), "text": pa.array(marked, pa.string())})
         pieces = self._query("pieces")
         query = f"select array_to_string(so_far, ' ') from ({pieces}) order by document_id"
-        with self._given(table):
+        with self._given(_numbered(marked)):
             return [
                 text.replace("0x0", ".").split() for (text,) in self.session.sql(query).fetchall()
             ]
@@ -155,3 +161,7 @@ class Texts:
         self.session.register("given", rows)
         yield
         self.session.unregister("given")
+
+
+def _numbered(texts: list[str]) -> pa.Table:
+    return pa.table({"document_id": range(len(texts)), "text": pa.array(texts, pa.string())})

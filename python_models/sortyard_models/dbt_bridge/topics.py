@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
+from sortyard_models.dbt_bridge.embeddings import stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.dbt_bridge.texts import Texts
 from sortyard_models.sweeps import Sweep
@@ -52,34 +53,62 @@ def topic_learner(
     vocabulary: Relation,
     sweep: Relation | None = None,
     *,
+    scored_terms: Relation | None = None,
+    seed_counts: Relation | None = None,
     wording: Relation | None = None,
     session: Session | None = None,
+    node: Any = None,
 ) -> "TopicLearner":
+    """An encoder needs `session`, and `node`, which is `dbt.this`, to keep its embeddings."""
+    from sortyard_models.topics.engine import Phrases
     from sortyard_models.topics.learner import TopicLearner
 
     chosen = TopicSettings.check(settings)
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
-    corpus = relations.read_corpus(rows.keys, counts)
-    k = relations.read_k(sweep)
     worded = relations.read_wording(wording)
-    reader = (
-        _Reader(Texts(session, documents, json.loads(worded)), counts)
-        if worded and session
-        else None
+    texts = Texts(session, documents, json.loads(worded or "{}")) if session else None
+    phrases = None
+    if seed_counts is not None:
+        examples = [phrase for seed in chosen.seeds.values() for phrase in seed]
+        keys = pa.array(range(len(examples)), pa.int64())
+        phrases = Phrases(relations.read_corpus(keys, seed_counts), examples)
+    return TopicLearner(
+        chosen,
+        rows,
+        relations.read_corpus(rows.keys, counts),
+        vocabulary.to_arrow_table(),
+        relations.read_k(sweep),
+        worded,
+        _Reader(texts, counts) if texts and worded else None,
+        None if scored_terms is None else scored_terms.to_arrow_table(),
+        phrases,
+        stored_embeddings(texts, chosen.encoder, node) if texts else None,
     )
-    return TopicLearner(chosen, rows, corpus, vocabulary.to_arrow_table(), k, worded, reader)
 
 
 @in_turn
 def topic_sweep(learner: "TopicLearner") -> Sweep:
+    from sortyard_models.topics.embedding.engine import EmbeddingEngine
+    from sortyard_models.topics.embedding.sweep import EmbeddingSweep
     from sortyard_models.topics.sweep import TopicSweep
 
-    return TopicSweep(learner)
+    engine = learner.engine
+    return (
+        EmbeddingSweep(learner, engine)
+        if isinstance(engine, EmbeddingEngine)
+        else TopicSweep(learner)
+    )
 
 
 @in_turn
-def topic_mixtures(stored: Relation, documents: Relation, counts: Relation) -> pa.Table:
+def topic_mixtures(
+    stored: Relation, documents: Relation, counts: Relation, merges: Relation
+) -> pa.Table:
     from sortyard_models.topics.scoring import mixtures
 
     corpus = relations.read_corpus(relations.read_keys(documents), counts)
-    return mixtures(corpus, relations.read_fit(stored))
+    return mixtures(corpus, relations.read_fit(stored), read_merges(merges))
+
+
+def read_merges(merges: Relation) -> dict[int, int | None]:
+    return dict(merges.project("fitted_id, topic_id").fetchall())

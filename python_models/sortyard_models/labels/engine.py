@@ -1,6 +1,6 @@
 """What a classifier's engine must do. All engines give the same tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,28 +10,18 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sortyard_models.corpus import Corpus
+from sortyard_models.embeddings.encoder import Embedder
 from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
 
 Probabilities = NDArray[np.float32]  # (n_documents, n_labels)
-Embedding = NDArray[np.float32]  # (n_dimensions,)
-
-
-class EmbeddingCache(Protocol):
-    """One classifier's embeddings, by the hash of their text."""
-
-    def read(self, text_hashes: Sequence[str]) -> dict[str, Embedding]: ...
-
-    def add(self, embeddings: Mapping[str, Embedding]) -> None: ...
-
-    def keep_only(self, text_hashes: Sequence[str]) -> None: ...
 
 
 @dataclass(frozen=True)
 class Documents:
     corpus: Corpus
     read_texts: Callable[[], pa.Array]  # in the order of the keys
-    embedding_cache: EmbeddingCache | None = None
+    embedder: Embedder | None = None
 
     def texts(self, rows: Mask | None) -> list[str]:
         texts = self.read_texts().cast(pa.large_string()).fill_null("")

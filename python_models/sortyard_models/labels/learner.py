@@ -135,7 +135,7 @@ class LabelLearner(Learner):
         then, now = fit.array("training_splits"), self.examples["split"]
         return positions(then, splits) >= 0, positions(now, splits) >= 0
 
-    def own_reason(self, fit: StoredFit) -> str | None:
+    def own_reason(self, fit: StoredFit, is_new: Mask) -> str | None:
         if self.settings.max_changed_share is None:
             return None
         trainable = self._distinct_labels(np.asarray(pc.equal(self.examples["split"], "train")))

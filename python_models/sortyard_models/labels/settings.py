@@ -72,6 +72,10 @@ class LabelSettings(TermSettings):
     def variant(self) -> str:
         return "fine-tuned bert" if self.engine == "bert" and self.fine_tune else self.engine
 
+    @property
+    def frozen_encoder(self) -> str | None:
+        return self.encoder if self.variant == "bert" else None
+
     @model_validator(mode="wrap")
     @classmethod
     def _fit_the_engine(cls, values: Any, validate: Any) -> Any:

@@ -34,8 +34,10 @@ def language_code(name: str) -> str:
     )
 
 
-def languages_of(language: str | list[str] | None, documents: list[list[str]]) -> list[str]:
-    """For `auto`, those whose function words lead in a twentieth of the documents."""
+def languages_of(
+    language: str | list[str] | None, documents: list[list[str]], least_share: float = 0.05
+) -> list[str]:
+    """For `auto`, those whose function words lead in `least_share` of the documents."""
     lists = stop_lists(language)
     if language != "auto":
         return list(lists)
@@ -47,7 +49,7 @@ def languages_of(language: str | list[str] | None, documents: list[list[str]]) -
     found = [Counter(code for word in set(d) for code in speakers.get(word, ())) for d in voters]
     overall = sum(found, Counter[str]())
     votes = Counter(max(f, key=lambda code: (f[code], overall[code], code)) for f in found if f)
-    return [code for code, count in votes.most_common() if count * 20 >= len(voters)]
+    return [code for code, count in votes.most_common() if count >= least_share * len(voters)]
 
 
 def function_words(language: str | list[str] | None, documents: list[list[str]]) -> set[str]:

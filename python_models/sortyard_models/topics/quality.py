@@ -10,7 +10,16 @@ TOP_TERMS = 10
 
 
 def top_terms(topic_terms: TopicTerms, count: int = TOP_TERMS) -> NDArray[np.intp]:
-    return np.argsort(-topic_terms, axis=1, kind="stable")[:, :count]
+    """Of equals, the earlier term comes first."""
+    count = min(count, topic_terms.shape[1])
+    bars = -np.partition(-topic_terms, count - 1, axis=1)[:, count - 1]
+    tops = (np.flatnonzero(row >= bar) for row, bar in zip(topic_terms, bars, strict=True))
+    return np.array(
+        [
+            top[np.argsort(-row[top], kind="stable")[:count]]
+            for row, top in zip(topic_terms, tops, strict=True)
+        ]
+    )
 
 
 def co_occurrences(counts: sparse.csr_array, top: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -53,6 +62,17 @@ def own_terms(topic_terms: TopicTerms) -> TopicTerms:
 
 def diversity(top: NDArray[np.intp]) -> float:
     return len(np.unique(top)) / top.size
+
+
+def of_top_terms(counts: sparse.csr_array, topic_terms: TopicTerms) -> dict[str, float | None]:
+    """Means over the topics."""
+    top = top_terms(topic_terms)
+    together = co_occurrences(counts, top)
+    return {
+        **{f"umass_{count}": umass(together, count).mean() for count in (3, 5, 10)},
+        "npmi": npmi(together, counts.shape[0]).mean(),
+        "diversity": diversity(top),
+    }
 
 
 def cao_juan(topic_terms: TopicTerms) -> float:

@@ -1,9 +1,9 @@
-"""Compares topic models over k, and recommends one."""
+"""Compares LDA models over k, and recommends one."""
 
 import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
 from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
 from sortyard_models.topics import lda, quality
-from sortyard_models.topics.learner import TopicLearner, largest_first
+from sortyard_models.topics.learner import TopicLearner
 from sortyard_models.topics.scoring import main_shares
 
 DEFAULT_GRID = (3, 6, 10, 16, 25, 40)
@@ -94,20 +94,23 @@ class TopicSweep(Sweep):
                 [whole] if len(folds) > 1 else [score(held_out[i::HOLDOUT_PARTS]) for i in parts]
             )
 
-        model = largest_first(fit(counts, seed=seed))
+        model = _largest_first(fit(counts, seed=seed))
         shares = main_shares(lda.infer(counts, model, threads=1))
         topic_terms = model.topic_terms
         other_seed = fit(counts, seed=seed + 1).topic_terms
         selection += selection_records(k, None, _scores(counts, topic_terms, shares, other_seed))
         partition = {"k": k, "groups": shares.argmax(axis=1) + 1, "shares": shares.max(axis=1)}
-        top_terms = [
-            {"k": k, "topic_id": topic + 1, "term": term, "probability": probability}
-            for topic, top in enumerate(quality.top_terms(topic_terms, SHOWN_TERMS))
-            for term, probability in zip(
-                terms.take(top).to_pylist(), topic_terms[topic, top], strict=True
-            )
-        ]
-        return _Trial(perplexities, selection, partition, top_terms)
+        return _Trial(perplexities, selection, partition, top_term_records(topic_terms, terms))
+
+
+def top_term_records(topic_terms: quality.TopicTerms, terms: pa.Array) -> list[dict[str, Any]]:
+    return [
+        {"k": len(topic_terms), "topic_id": topic + 1, "term": term, "probability": probability}
+        for topic, top in enumerate(quality.top_terms(topic_terms, SHOWN_TERMS))
+        for term, probability in zip(
+            terms.take(top).to_pylist(), topic_terms[topic, top], strict=True
+        )
+    ]
 
 
 def recommend(perplexities: Mapping[int, Sequence[float]]) -> int:
@@ -120,20 +123,23 @@ def recommend(perplexities: Mapping[int, Sequence[float]]) -> int:
     return min(k for k, mean in means.items() if mean <= limit)
 
 
+def _largest_first(model: lda.LdaModel) -> lda.LdaModel:
+    order = np.argsort(-model.term_counts.sum(axis=1), kind="stable")
+    return replace(
+        model, term_counts=model.term_counts[order], document_prior=model.document_prior[order]
+    )
+
+
 def _scores(
     counts: sparse.csr_array,
     topic_terms: quality.TopicTerms,
     shares: quality.TopicTerms,
     other_seed: quality.TopicTerms,
 ) -> dict[str, float | None]:
-    top = quality.top_terms(topic_terms)
-    together = quality.co_occurrences(counts, top)
     return {
         "cao_juan": quality.cao_juan(topic_terms),
         "arun": quality.arun(topic_terms, counts.sum(axis=1) @ shares),
         "deveaud": quality.deveaud(topic_terms),
-        **{f"umass_{count}": quality.umass(together, count).mean() for count in (3, 5, 10)},
-        "npmi": quality.npmi(together, counts.shape[0]).mean(),
-        "diversity": quality.diversity(top),
+        **quality.of_top_terms(counts, topic_terms),
         "stability": quality.stability(topic_terms, other_seed),
     }

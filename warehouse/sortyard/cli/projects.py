@@ -36,6 +36,9 @@ Texts = Annotated[
 GroupCount = Annotated[
     int | None, Option("--k", min=2, max=1000, help="How many. Without it, a sweep chooses.")
 ]
+Encoder = Annotated[
+    str | None, Option(metavar="NAME", help="A Hugging Face sentence encoder, by name or folder.")
+]
 Language = Annotated[str | None, Option(help="Whose stop words to drop: de, German, auto or none.")]
 
 
@@ -106,7 +109,14 @@ def topics(
     term: Annotated[str | None, Option(metavar="COL", help="For baskets: the item.")] = None,
     count: Annotated[str | None, Option(metavar="COL", help="For baskets: how many.")] = None,
     k: GroupCount = None,
+    date: Annotated[
+        str | None, Option(metavar="COL", help="For trends, and what is rising.")
+    ] = None,
     language: Language = None,
+    engine: Annotated[
+        str | None, Option(help="embedding, or native for LDA. Without it, the texts decide.")
+    ] = None,
+    encoder: Encoder = None,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
@@ -119,9 +129,10 @@ def topics(
 
     workspace = open_workspace(folder, target, profiles_dir)
     table = source_tables.find(workspace, source)
-    _declare(
-        workspace, "topics", name, adding.topics(table, key, texts or [], term, count, k, language)
+    entry = adding.topics(
+        table, key, texts or [], term, count, k, language, date=date, engine=engine, encoder=encoder
     )
+    _declare(workspace, "topics", name, entry)
 
 
 @add.command(cls=EachOptionOnce)

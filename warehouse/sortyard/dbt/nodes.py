@@ -135,6 +135,9 @@ class Nodes:
         values = entry.model_dump(exclude_none=True) | self.settings
         values["key"] = entry.key_name or ("row_id" if "features" in values else "document_id")
         is_asked = values.get("sweep") or values.get("k") == "auto" or entry.tables.get("sweep")
+        values["seed_phrases"] = [
+            phrase for seed in values.get("seeds", {}).values() for phrase in seed
+        ]
         values["has_sweep"] = bool(is_asked)
         values["is_frozen"] = values["max_changed_share"] is None and values["max_drift"] is None
         if languages := list(stop_lists(values.get("language"))):
@@ -195,7 +198,7 @@ class Nodes:
             config["schema"] = "intermediate"
         if self._prepares_fit(role):
             config["post_hook"] = ["{{ sortyard._stamp_step() }}"]
-        elif not is_mart or role == "cluster_assignments":
+        elif (not is_mart and form != "sql") or role == "cluster_assignments":
             config["pre_hook"] = ["{{ sortyard._require_current_steps() }}"]
         if form == "appends":
             config |= {"full_refresh": False, "on_schema_change": "append_new_columns"}

@@ -11,6 +11,8 @@ import threading
 from types import SimpleNamespace
 from typing import Any, TextIO
 
+from sortyard_models import progress
+
 
 def main(arguments: list[str]) -> None:
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
@@ -21,6 +23,7 @@ def main(arguments: list[str]) -> None:
 
     from dbt.cli.main import dbtRunner
 
+    progress.listeners.append(lambda *state: _send(channel, {"progress": state}))
     outcome = dbtRunner(callbacks=[lambda event: _report(channel, event)]).invoke(arguments)
     _send(channel, {"outcome": _describe(outcome)})
     sys.stdout.flush()

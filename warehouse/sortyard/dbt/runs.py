@@ -118,7 +118,8 @@ def _follow(process: "subprocess.Popen[str]", update: progress.Update) -> dict[s
         if event.get("finished") in running:
             running.remove(event["finished"])
             done += 1
-        update(running[0][:50] if running else "", done / total if total else None)
+        overall = running[0][:50] if running else "", done / total if total else None
+        update(*event.get("progress", overall))
     process.wait()
     return outcome
 

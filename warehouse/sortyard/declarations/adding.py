@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from sortyard import progress
 from sortyard.dbt.generator import plan
+from sortyard.declarations import engines
 from sortyard.declarations.document import Document
 from sortyard.declarations.label_columns import read_labels
 from sortyard.declarations.models import check_name
@@ -33,6 +35,10 @@ def topics(
     count: str | None,
     k: int | None,
     language: str | None,
+    *,
+    date: str | None,
+    engine: str | None,
+    encoder: str | None,
 ) -> Entry:
     if bool(texts) == bool(term) or (count and not term):
         raise CommandError("Give either --text for prose, or --term and maybe --count for baskets.")
@@ -41,7 +47,17 @@ def topics(
         entry |= {"term": table.column(term), "count": count and table.column(count)}
     else:
         entry |= _text(table, texts)
-    return entry | {"k": k or "auto", "language": _language(language)}
+    language = _language(language)
+    if encoder:
+        engine = engine or "embedding"
+    elif not engine and texts and not entry["input"]:
+        samples = [
+            table.samples.get(column, []) for text in texts for column in table.columns(text)
+        ]
+        engine, reason = engines.choose(samples, language)
+        progress.note(f"The engine is {reason}.")
+    entry |= {"date": date and table.column(date), "k": k or "auto", "language": language}
+    return entry | {"engine": engine, "encoder": encoder}
 
 
 def clusters(

@@ -38,6 +38,11 @@ class Entry(Checked):
     switch: str | None = None
 
 
+class TopicEntry(Entry):
+    date: str | None = None
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None
+
+
 class LabelEntry(Entry):
     text: OneOrMore
     labels: OneOrMore
@@ -98,7 +103,7 @@ def _declaration(
     except SettingError as error:
         raise SettingError(str(error), "gates", *error.path) from None
 
-    entry_type = LabelEntry if kind == "labels" else Entry
+    entry_type = {"labels": LabelEntry, "topics": TopicEntry}.get(kind, Entry)
     entry_keys = [field.alias or key for key, field in entry_type.model_fields.items()]
     of_entry = {key: values.pop(key) for key in entry_keys if key in values}
     has_terms = "text" in of_entry or "term" in of_entry
@@ -118,4 +123,6 @@ def _declaration(
         stop_lists(settings.language)
     if entry.count and not entry.term:
         raise SettingError("`count` is for baskets, and needs `term`.", "count")
+    if isinstance(entry, TopicEntry) and entry.period and not entry.date:
+        raise SettingError("`period` is for trends, and needs `date`.", "period")
     return Declaration(kind, name, entry, settings, gates)

@@ -9,6 +9,7 @@ import pyarrow as pa
 from sortyard.store import database
 from sortyard.store.catalog import Catalog
 from sortyard_models.dbt_bridge import relations
+from sortyard_models.dbt_bridge.topics import read_merges
 from sortyard_models.errors import ModelError
 from sortyard_models.stored import StoredFit
 
@@ -21,6 +22,7 @@ class PublishedModel:
     fit: StoredFit
     queries: dict[str, str]
     topics: pa.Table | None
+    merges: dict[int, int | None]
 
     @staticmethod
     def read(warehouse: Path | str, name: str, schema: str = "main") -> "PublishedModel":
@@ -38,11 +40,14 @@ class PublishedModel:
                 raise ModelError(
                     f"{warehouse} has no model {name!r} that scores elsewhere. It has: {known}."
                 )
-            topics = None
+            topics, merges = None, {}
             if catalog.models[name]["kind"] == "topics":
                 query = f"select topic_id, topic_name from {catalog.table(name)}"
                 topics = connection.sql(query).to_arrow_table()
-        return PublishedModel(name, fit, {row["step"]: row["query"] for row in steps}, topics)
+                if table := catalog.table(f"{catalog.models[name]['name']}_topic_merges"):
+                    merges = read_merges(connection.sql(f"from {table}"))
+        queries = {row["step"]: row["query"] for row in steps}
+        return PublishedModel(name, fit, queries, topics, merges)
 
     @property
     def key(self) -> str:
@@ -86,7 +91,7 @@ class PublishedModel:
         if self.topics is not None:
             from sortyard_models.topics.scoring import mixtures
 
-            return mixtures(corpus, self.fit)
+            return mixtures(corpus, self.fit, self.merges)
         from sortyard_models.labels.engine import Documents
         from sortyard_models.labels.scoring import predictions
 

@@ -52,10 +52,18 @@ def command_line(workspace: Workspace, *arguments: str) -> str:
 
 
 def _topics(catalog: Catalog, name: str) -> Iterator[str]:
-    topics = catalog.rows(f"{name}_topics", "from {} order by corpus_share desc")
+    topics = catalog.rows(f"{name}_topics", "from {} order by document_count desc")
     if topics:
         largest = "; ".join(topic["topic_name"] for topic in topics[:3])
         yield f"{len(topics)} topics in {name}_topics. The largest: {largest}"
+    if risers := catalog.rows(f"{name}_topic_movers", "from {} where is_rising"):
+        yield "Rising: " + "; ".join(
+            f"{r['topic_name']} ({r['earlier_share']:.1%} to {r['recent_share']:.1%})"
+            for r in risers
+        )
+    query = "select count(*) as size from {} where dated_at is null having size > 0"
+    for undated in catalog.rows(f"{name}_topic_dates", query):
+        yield f"In no trend, for lack of a date: {undated['size']:,}"
     yield from _without_result(catalog, f"{name}_topic_mixtures")
 
 

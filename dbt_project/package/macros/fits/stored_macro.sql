@@ -29,3 +29,13 @@
 {% macro portable(relation) -%}
     {{ return(relation.include(database=false).render()) }}
 {%- endmacro %}
+
+
+{# The terms of a stored macro's parameter, read as the fit's documents were. A basket is a list. #}
+{% macro _given_counts(fit, parameter) -%}
+    {%- set settings = sortyard._fit_settings(fit) -%}
+    {{ sortyard.document_terms(
+        "(select 'given' as document_id)", 'text' if settings.get('input', 'text') == 'text' else 'tokens', settings.get('phrases'),
+        slices=1, text=sortyard.identifier(parameter), wording=sortyard.wording(fit)
+    ) }}
+{%- endmacro %}

@@ -65,11 +65,7 @@
 {% macro _weighted_terms(fit, parameter) -%}
     {%- set settings = sortyard._fit_settings(fit) -%}
     {%- set table = sortyard.portable(fit) -%}
-    {%- set counts = sortyard.document_terms(
-        "(select 'given' as document_id)", slices=1, text=sortyard.identifier(parameter), wording=sortyard.wording(fit),
-        **sortyard._pick(settings, ['input', 'phrases'])
-    ) -%}
-    given_counts as ({{ counts }}),
+    given_counts as ({{ sortyard._given_counts(fit, parameter) }}),
 
     weighted_terms as (
         select term, tf_idf, weights

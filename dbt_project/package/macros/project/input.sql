@@ -4,7 +4,7 @@
     {%- set quote = sortyard.identifier -%}
     {%- set types = sortyard._column_types(relation, id + (text or []) + (features or []) + (labels or []) + [term, count, outcome, split] | select | list) -%}
     select
-        {{ quote(id[0]) if id | length == 1 else sortyard.composite_key(id) }} as {{ 'row_id' if features else 'document_id' }},
+        {{ sortyard._key(id) }} as {{ 'row_id' if features else 'document_id' }},
         {%- if features %}
         {#- Every column comes along, for `augment_clusters`. #}
         columns(lambda name: lower(name) <> 'row_id')
@@ -35,6 +35,11 @@
         {{ quote(split) if split else 'cast(null as varchar)' }} as split
         {%- endif %}
     from {{ relation }}
+{%- endmacro %}
+
+
+{% macro _key(id) -%}
+    {{ sortyard.identifier(id[0]) if id | length == 1 else sortyard.composite_key(id) }}
 {%- endmacro %}
 
 

@@ -61,3 +61,16 @@
     {% set megabytes = run_query('select coalesce(sum(strlen(cast(' ~ text ~ ' as varchar))), 0) // 1000000 from ' ~ documents).rows[0][0] | int %}
     {{ return([most, 1 + megabytes, threads * (1 + megabytes // (threads * 25))] | min) }}
 {%- endmacro %}
+
+
+{# The terms of a few phrases, whose `document_id` counts them from 0. For baskets each is one item. #}
+{% macro _phrase_terms(texts, input='text', phrases=false, wording=none) -%}
+    {%- set text = {'text': 'phrase', 'tokens': "string_split(phrase, ' ')", 'baskets': '[phrase]'}[input] -%}
+    {%- set given -%}
+        (
+            select cast(place - 1 as bigint) as document_id, {{ text }} as text
+            from (select unnest(given) as phrase, generate_subscripts(given, 1) as place from (select {{ sortyard._list(texts, 'varchar') }} as given))
+        )
+    {%- endset -%}
+    {{ sortyard.document_terms(given, 'text' if input == 'text' else 'tokens', phrases, slices=1, wording=wording) }}
+{%- endmacro %}

@@ -3,7 +3,7 @@
     `with_copies`, one stands for all that read alike.
 #}
 {% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false) -%}
-    {%- set by_share = 'order by topic_share desc, document_id' -%}
+    {%- set by_share = 'order by topic_share desc, strength desc, document_id' -%}
     with contents as (
         select document_id, sum(hash({{ 'document_id' if with_copies else 'term' if input == 'baskets' else 'text' }})) as content
         from {{ documents }}
@@ -13,7 +13,7 @@
     candidates as (
         select *
         from (
-            select topic_id, document_id, topic_share
+            select topic_id, document_id, topic_share, strength
             from {{ mixtures }} inner join contents using (document_id)
             where topic_id is not null
             qualify row_number() over (partition by topic_id, content {{ by_share }}) = 1
@@ -78,7 +78,7 @@
                     - coalesce(sum(size) over (partition by topic_id), 0)
             else coalesce(size, 0)
         end as bigint) as document_count
-    from (select unnest(ids) as topic_id from {{ sortyard.latest_fit(fit) }})
+    from (select distinct topic_id from ({{ sortyard._shown_topics(fit) }}) where topic_id is not null)
     cross join range(10) as bins (bin)
     left join above_lowest using (topic_id, bin)
     order by topic_id, bin

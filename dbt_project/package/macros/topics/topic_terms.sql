@@ -1,8 +1,10 @@
 {# A row per topic and term, with its probability and its relevance. #}
 {% macro topic_terms(fit, relevance_lambda=0.6) -%}
     with topics as (
-        select unnest(ids) as topic_id, unnest(term_counts) as counts, term_prior
-        from {{ sortyard.latest_fit(fit) }}
+        select topic_id, counts, term_prior
+        from (select unnest(ids) as fitted_id, unnest(term_counts) as counts, term_prior from {{ sortyard.latest_fit(fit) }})
+        inner join ({{ sortyard._shown_topics(fit) }}) using (fitted_id)
+        where topic_id is not null
     ),
 
     terms as (
@@ -11,11 +13,9 @@
     ),
 
     smoothed as (
-        select
-            topic_id,
-            generate_subscripts(counts, 1) as position,
-            cast(unnest(counts) as double) + term_prior as weight
-        from topics
+        select topic_id, position, sum(cast(term_count as double)) + min(term_prior) as weight
+        from (select topic_id, generate_subscripts(counts, 1) as position, unnest(counts) as term_count, term_prior from topics)
+        group by topic_id, position
     ),
 
     probabilities as (

@@ -48,22 +48,42 @@ def training_set(
 
 
 def fit_margins(rows: TrainingSet, *, regularization: float, seed: int, pool: Executor) -> Margins:
-    """Fit blocks of labels side by side, and fold the latent weights back into the terms'."""
     projection = rows.projection * np.float32((LATENT_SHARE * regularization) ** 0.5)
-    dense_features = np.pad(
-        rows.features @ projection, ((0, 0), (0, 1)), constant_values=INTERCEPT_FEATURE
-    )
-    label_columns = rows.labels.tocsc()
-    label_count = len(rows.rates)
     # Scores shrink towards the label's mean sign, not towards the decision boundary.
     offsets = (2 * rows.rates - 1).astype(np.float32)
-    weights = np.empty((rows.features.shape[1], label_count), np.float32)
-    intercepts = np.empty(label_count, np.float32)
+    return folded_margins(
+        rows.features,
+        rows.labels,
+        projection,
+        offsets,
+        regularization=regularization,
+        seed=seed,
+        pool=pool,
+    )
+
+
+def folded_margins(
+    features: csr_array,
+    labels: csr_array,
+    projection: NDArray[np.float32],  # (n_terms, n_dimensions)
+    offsets: NDArray[np.float32],  # (n_labels,)
+    *,
+    regularization: float,
+    seed: int,
+    pool: Executor,
+) -> Margins:
+    """Learns from the terms and their projection, and folds its weights back into the terms'."""
+    dense_features = np.pad(
+        features @ projection, ((0, 0), (0, 1)), constant_values=INTERCEPT_FEATURE
+    )
+    label_columns = labels.tocsc()
+    weights = np.empty((features.shape[1], len(offsets)), np.float32)
+    intercepts = np.empty(len(offsets), np.float32)
 
     def fit_block(start: int) -> None:
         block = slice(start, start + BLOCK_WIDTH)
         term_weights, dense_weights = solve_block(
-            rows.features,
+            features,
             dense_features,
             label_columns[:, block].toarray(order="C"),
             offsets[block],
@@ -73,5 +93,5 @@ def fit_margins(rows: TrainingSet, *, regularization: float, seed: int, pool: Ex
         weights[:, block] = term_weights + projection @ dense_weights[:-1]
         intercepts[block] = INTERCEPT_FEATURE * dense_weights[-1]
 
-    list(pool.map(fit_block, range(0, label_count, BLOCK_WIDTH)))
+    list(pool.map(fit_block, range(0, len(offsets), BLOCK_WIDTH)))
     return Margins(weights, intercepts)

@@ -59,3 +59,11 @@ def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     odds_against += 1
     result: NDArray[np.float32] = np.reciprocal(odds_against, out=odds_against)
     return result
+
+
+def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    odds = logits - logits.max(axis=1, keepdims=True)
+    # Smaller numbers would be subnormal, which is slow.
+    np.exp(np.maximum(odds, -60, out=odds), out=odds)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return np.asarray(odds, np.float32)

@@ -1,10 +1,8 @@
 """The `bert` engine: a pretrained encoder under one sigmoid layer, frozen or fine-tuned."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,12 +10,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from sortyard_models.embeddings.encoder import Encoder
 from sortyard_models.errors import ModelError
 from sortyard_models.labels import linear
 from sortyard_models.labels.engine import Documents, Encoded, Examples, Probabilities, Trained
 from sortyard_models.labels.linear.model import sigmoid
 from sortyard_models.labels.neural import blobs
-from sortyard_models.labels.neural.encoder_files import encoder_digest, encoder_folder
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.resources import thread_count
 from sortyard_models.rows import Mask
@@ -31,33 +29,28 @@ class _Bert:
     settings: LabelSettings
 
     @cached_property
-    def folder(self) -> Path:
-        return encoder_folder(self.settings.encoder)
+    def encoder(self) -> Encoder:
+        return Encoder(self.settings.encoder, self.settings.max_length, self.settings.fine_tune)
 
     def identity(self) -> dict[str, Any]:
         return {
             "algorithm_version": ALGORITHM_VERSION,
             "head_version": linear.ALGORITHM_VERSION,
-            "encoder_digest": encoder_digest(self.folder),
+            "encoder_digest": self.encoder.digest,
         }
 
     def learn_encoding(
         self, documents: Documents, vocabulary: pa.Table, is_train: Mask
     ) -> dict[str, Any]:
-        return {"encoder_digest": encoder_digest(self.folder)}
+        return {"encoder_digest": self.encoder.digest}
 
     def _texts(self, documents: Documents, fit: StoredFit, rows: Mask | None) -> list[str]:
-        if fit.value("encoder_digest") != encoder_digest(self.folder):
+        if fit.value("encoder_digest") != self.encoder.digest:
             raise ModelError(
                 f"The encoder `{self.settings.encoder}` has changed since the fit. "
                 "Build the fit's model too."
             )
         return [text.strip() for text in documents.texts(rows)]
-
-    def _token_ids(self, texts: list[str]) -> NDArray[np.int32]:
-        from sortyard_models.labels.neural.encoder import tokenize
-
-        return tokenize(self.folder, texts, self.settings.max_length)
 
     def _head(self, train: Examples, devtest: Examples) -> linear.LinearFit:
         return linear.fit(
@@ -75,24 +68,11 @@ class FrozenBertEngine(_Bert):
     """Imports PyTorch only when a text has no embedding in the cache."""
 
     def encode(self, documents: Documents, fit: StoredFit, rows: Mask | None) -> Encoded:
-        texts = self._texts(documents, fit, rows)
-        # The key covers all that decides an embedding, so one of another encoder is never found.
-        recipe = f"{ALGORITHM_VERSION} {fit.value('encoder_digest')} {self.settings.max_length} "
-        hashes = [hashlib.sha256((recipe + text).encode()).hexdigest() for text in texts]
-        cache = documents.embedding_cache
-        vectors = cache.read(hashes) if cache else {}
-        missing = {key: text for key, text in zip(hashes, texts, strict=True) if key not in vectors}
-        if missing:
-            from sortyard_models.labels.neural.encoder import MeanOfTokens
-
-            token_ids = self._token_ids(list(missing.values()))
-            added = dict(zip(missing, MeanOfTokens(self.folder).embed(token_ids), strict=True))
-            vectors |= added
-            if cache:
-                cache.add(added)
-        if cache and rows is None:
-            cache.keep_only(hashes)
-        return Encoded(np.array([vectors[key] for key in hashes]), _statuses(texts), None)
+        assert documents.embedder
+        keys = documents.corpus.keys if rows is None else documents.corpus.keys.filter(rows)
+        return Encoded(
+            documents.embedder.embed(keys), _statuses(self._texts(documents, fit, rows)), None
+        )
 
     def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained:
         head = self._head(train, devtest)
@@ -111,15 +91,15 @@ class FrozenBertEngine(_Bert):
 class FineTunedBertEngine(_Bert):
     def encode(self, documents: Documents, fit: StoredFit, rows: Mask | None) -> Encoded:
         texts = self._texts(documents, fit, rows)
-        return Encoded(self._token_ids(texts), _statuses(texts), None)
+        return Encoded(self.encoder.token_ids(texts), _statuses(texts), None)
 
     def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained:
         """The head is fitted first, since a random one distorts the encoder as it learns."""
+        from sortyard_models.embeddings.torch_runtime import PooledTokens
         from sortyard_models.labels.neural import architectures, training
-        from sortyard_models.labels.neural.encoder import MeanOfTokens
 
         training.start(self.settings, train)
-        encoder = MeanOfTokens(self.folder)
+        encoder = PooledTokens(self.encoder)
         embeddings = encoder.embed(train.features)
         # Without devtest, which must stay unseen to choose the epoch.
         head = self._head(
@@ -130,10 +110,10 @@ class FineTunedBertEngine(_Bert):
         return training.train(network, self.settings, train, devtest)
 
     def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]:
+        from sortyard_models.embeddings.torch_runtime import PooledTokens
         from sortyard_models.labels.neural import architectures, training
-        from sortyard_models.labels.neural.encoder import MeanOfTokens
 
-        encoder, label_count = MeanOfTokens(self.folder), len(fit.array("labels"))
+        encoder, label_count = PooledTokens(self.encoder), len(fit.array("labels"))
         network = architectures.encoder_network(encoder, self.settings, label_count)
         return training.predictor(network, self.settings, fit)
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from sortyard_models.embeddings.digests import files_digest
 from sortyard_models.errors import ModelError
 from sortyard_models.labels.engine import Documents, Encoded, Examples, Probabilities, Trained
 from sortyard_models.labels.neural import architectures, blobs, training
-from sortyard_models.labels.neural.digests import files_digest
 from sortyard_models.labels.neural.word_vectors import embeddings_file, starting_vectors
 from sortyard_models.labels.neural.words import commonest_words, encode_words
 from sortyard_models.labels.settings import LabelSettings

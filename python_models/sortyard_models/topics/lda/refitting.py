@@ -16,6 +16,7 @@ from sortyard_models.topics.lda.training import MAX_SWEEPS, train, with_totals
 
 ANCHOR = 0.3
 _STRONGEST_ANCHOR = 1e4
+_PLANTED_ANCHOR = 3.0
 # Enough for a new topic to take its terms from the one that held them.
 _SWEEPS_FOR_NEW_TOPICS = 12
 
@@ -30,12 +31,13 @@ def refit(
     threads: int,
     max_sweeps: int = MAX_SWEEPS,
     anchor: float = ANCHOR,
+    planted: NDArray[np.float32] | None = None,
 ) -> LdaModel:
     """Fit `k` topics, starting from `previous`, whose columns are those of `counts`.
 
     A continued topic's previous terms weigh `anchor` times as much as its tokens in `counts`.
     New topics are looked for in the rows that `is_new` marks. Continued topics come first, in
-    their previous order, and new ones last.
+    their previous order, then new ones, and last those that are held to the `planted` counts.
     """
     counts = checked_counts(counts, previous)
     check_fit(counts, k, max_sweeps)
@@ -51,14 +53,22 @@ def refit(
 
     start = _with_unseen_terms(previous, term_totals, is_unseen)
     with Workers(threads) as workers:
-        start, n_new = reshaped(start, counts, k, is_new, workers, np.random.default_rng(seed))
+        random = np.random.default_rng(seed)
+        n_planted = 0 if planted is None else len(planted)
+        start, n_new = reshaped(start, counts, k, is_new, workers, random, planted)
+        # The fewer tokens a planted topic has, the harder it is held, or others would take it.
+        sizes = np.maximum(start.term_counts.sum(axis=1, dtype=np.float64), 1e-9)
+        anchors = np.clip(_PLANTED_ANCHOR * sizes.mean() / sizes, 0, _STRONGEST_ANCHOR)
+        anchors[: k - n_planted] = 0
         # A free run finds the topics of the unseen terms, and how many of each term's tokens
         # the continued topics have now. The anchor holds only how they share those tokens.
-        held = train(counts, start, workers, _SWEEPS_FOR_NEW_TOPICS if n_new else 1).term_counts
+        sweeps = _SWEEPS_FOR_NEW_TOPICS if n_new else 1
+        held = train(counts, start, workers, sweeps, anchors=anchors).term_counts
+        held[k - n_planted :] = start.term_counts[k - n_planted :]
         continued = np.s_[: k - n_new, ~is_unseen]
         term_totals = held[continued].sum(axis=0, dtype=np.float64)
         held[continued] = with_totals(start.term_counts[continued].T, term_totals).T
-        anchors = np.where(np.arange(k) < k - n_new, float(anchor), 0.0)
+        anchors[: k - n_new] = anchor
         return train(counts, replace(start, term_counts=held), workers, max_sweeps, anchors=anchors)
 
 

@@ -36,16 +36,29 @@ def reshaped(
     is_new: NDArray[np.bool_],
     workers: Workers,
     random: np.random.Generator,
+    planted: NDArray[np.float32] | None,
 ) -> tuple[LdaModel, int]:
-    """The model with `k` topics, and how many of them, at its end, are new."""
+    """The model with `k` topics, and how many of them, at its end, are new or planted."""
     previous_k = len(model.document_prior)
-    model = _with_emerging_topics(model, counts, k, is_new, workers, random)
+    if planted is not None and len(planted):
+        # Their documents no longer count for the topics that had them.
+        totals = np.maximum(model.term_counts.sum(axis=0), 1e-30)
+        left = np.clip(1 - planted.sum(axis=0) / totals, 0.05, 1)
+        model = _appended(replace(model, term_counts=model.term_counts * left), planted)
+    last_planted = len(model.document_prior)
+    model = _with_emerging_topics(
+        model, counts, k, last_planted - previous_k, is_new, workers, random
+    )
     if (missing := k - len(model.document_prior)) > 0:
         rows = sample_rows(counts, SAMPLE_PAIRS, k, random)
         further = _further_topics(model, rows, missing + _CANDIDATES, workers, random)
         weight = np.float32(counts.sum() / rows.sum())
         model = _appended(model, merged_down(further, missing)[0].term_counts * weight)
     n_new = len(model.document_prior) - previous_k
+    order = np.r_[:previous_k, last_planted : previous_k + n_new, previous_k:last_planted]
+    model = replace(
+        model, term_counts=model.term_counts[order], document_prior=model.document_prior[order]
+    )
     return _making_room(model, k - n_new, n_new)[0], n_new
 
 
@@ -53,11 +66,12 @@ def _with_emerging_topics(
     model: LdaModel,
     counts: sparse.csr_array,
     k: int,
+    added: int,
     is_new: NDArray[np.bool_],
     workers: Workers,
     random: np.random.Generator,
 ) -> LdaModel:
-    """Append the topics that the new rows clearly call for.
+    """Append the topics that the new rows clearly call for, after the `added` ones at its end.
 
     Candidates learn from half of those rows and are judged on the other half. Beyond `k` topics,
     one must gain more than the merge that makes room for it loses.
@@ -86,7 +100,6 @@ def _with_emerging_topics(
         led_old_rows = np.count_nonzero(infer(old_rows, trial, threads=threads).argmax(1) == last)
         return bool(is_led.mean() * old_rows.shape[0] >= _LEAST_NOVELTY * led_old_rows)
 
-    added = 0
     while candidates and added < k - 1:
         trials = [_appended(model, candidate[np.newaxis]) for candidate in candidates]
         gains = np.array([new_likelihood(trial) for trial in trials]) - new_likelihood(model)

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
+from sortyard_models.embeddings.static import unit_rows
+from sortyard_models.topics import spherical
+
 _POWER_STEPS = 4
 _SPARE_DIMENSIONS = 10
-_SEED_CANDIDATES = 5
-_LLOYD_STEPS = 15
 # The share of a starting topic that is the whole corpus, so that no term is ruled out of it.
 _BACKGROUND = 0.1
 
@@ -31,9 +32,11 @@ def cluster_counts(
     # LAPACK rounds differently on different numbers of threads.
     with _blas_lock, _blas().limit(limits=1, user_api="blas"):
         points = _latent_points(_tf_idf(counts), k, random)
-        clusters = _spherical_k_means(points, k, random)
+        clusters = spherical.k_means(points, k, random)
     background = counts.sum(axis=0) * np.float32(_BACKGROUND / k)
-    result: NDArray[np.float32] = (_membership(clusters, k) @ counts).toarray() + background
+    result: NDArray[np.float32] = (
+        spherical.membership(clusters, k) @ counts
+    ).toarray() + background
     return result
 
 
@@ -61,36 +64,4 @@ def _latent_points(
         is_spanned = values > values[-1] * 1e-10
         basis = basis @ (vectors[:, is_spanned] / np.sqrt(values[is_spanned])).astype(np.float32)
     points = weights @ basis
-    return _unit_rows(points @ np.linalg.eigh(points.T @ points)[1][:, -dimensions:])
-
-
-def _spherical_k_means(
-    points: NDArray[np.float32], k: int, random: np.random.Generator
-) -> NDArray[np.intp]:
-    """Greedy k-means++ and Lloyd's steps, by cosine."""
-    seeds = [int(random.integers(len(points)))]
-    distances = 1 - points @ points[seeds[0]]
-    for _ in range(k - 1):
-        chances = np.maximum(distances, 1e-9, dtype=np.float64)
-        candidates = random.choice(len(points), _SEED_CANDIDATES, p=chances / chances.sum())
-        outcomes = np.minimum(distances, 1 - points[candidates] @ points.T)
-        best = outcomes.sum(axis=1).argmin()
-        seeds.append(int(candidates[best]))
-        distances = outcomes[best]
-    centres = points[seeds]
-    for _ in range(_LLOYD_STEPS):
-        clusters: NDArray[np.intp] = (points @ centres.T).argmax(axis=1)
-        centres = _unit_rows(_membership(clusters, k) @ points)
-    return clusters
-
-
-def _membership(clusters: NDArray[np.intp], k: int) -> sparse.csr_array:
-    n = len(clusters)
-    return sparse.csc_array((np.ones(n, np.float32), clusters, np.arange(n + 1)), (k, n)).tocsr()
-
-
-def _unit_rows(points: NDArray[np.float32]) -> NDArray[np.float32]:
-    result: NDArray[np.float32] = points / np.maximum(
-        np.linalg.norm(points, axis=1, keepdims=True), 1e-12
-    )
-    return result
+    return unit_rows(points @ np.linalg.eigh(points.T @ points)[1][:, -dimensions:])

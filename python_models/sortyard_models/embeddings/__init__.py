@@ -1,0 +1,1 @@
+"""Vectors that stand for meaning, for topics and labels alike."""

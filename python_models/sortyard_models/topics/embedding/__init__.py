@@ -1,0 +1,1 @@
+"""Topics by meaning. `docs/embedding-engine.md` explains the method."""
