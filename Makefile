@@ -25,8 +25,9 @@ lint: .venv/dev
 	cd dbt_project && SORTYARD_DB=:memory: ../$(BIN)/dbt parse --quiet
 	SORTYARD_DB=:memory: $(BIN)/sqlfluff lint dbt_project/models/[a-z]*
 
-bench: .venv/bench
+bench: .venv/all .venv/bench
 	$(BIN)/python benchmarks/lda.py $(DATA)
+	$(BIN)/python benchmarks/short_text.py $(DATA)
 	$(BIN)/python benchmarks/labels.py $(DATA)
 	$(BIN)/python benchmarks/through_dbt.py $(DATA)
 	$(BIN)/python benchmarks/many_files.py

@@ -16,7 +16,7 @@ from sortyard_models.dbt_bridge import relations
 from sortyard_models.resources import thread_count
 from sortyard_models.topics import lda
 from sortyard_models.topics.lda import fitting
-from sortyard_models.topics.scoring import stored_model
+from sortyard_models.topics.lda_engine import stored_model
 
 
 def plots(data: Path) -> pa.Table:

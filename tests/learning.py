@@ -32,6 +32,27 @@ def topic_learner(counts, vocabulary=None, **settings):
     )
 
 
+def text_learner(table, recommended_k=None, **settings):
+    """Topics of `id, text`, whose words are split at spaces."""
+    documents = table[["id", "text"]].rename(columns={"id": "document_id"})
+    counts = word_counts(documents)
+    phrases = [phrase for seed in settings.get("seeds", {}).values() for phrase in seed]
+    seed_counts = (
+        word_counts(pd.DataFrame({"text": phrases}).reset_index(names="document_id"))
+        if phrases
+        else None
+    )
+    kept = counts[~counts.term.isin(settings.get("stop_words", []))]
+    return dbt_bridge.topic_learner(
+        {"input": "tokens", "engine": "embedding", **settings},
+        relation(documents),
+        relation(counts),
+        vocabulary_of(kept),
+        recommended_k and relation(pd.DataFrame({"fit_id": [1], "recommended_k": [recommended_k]})),
+        seed_counts=relation(seed_counts) if phrases else None,
+    )
+
+
 def label_learner(examples, **settings):
     """`examples` has `document_id, text, labels, split`. Words are split at spaces."""
     counts = word_counts(examples)

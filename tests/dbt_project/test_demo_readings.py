@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 from sklearn.preprocessing import StandardScaler
 
 from sortyard_models.dbt_bridge.relations import read_fit
-from sortyard_models.topics.scoring import stored_model
+from sortyard_models.topics.lda_engine import stored_model
 from support import connect, dbt, do, edit, frame, rows, sortyard, value
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning import cluster_learner, topic_learner, word_counts
+from learning import cluster_learner, text_learner
 from made_up import CENTERS, THEMES, messages
 from sortyard_models import fits
 from sortyard_models.sketches import Committed, sketch_of
@@ -21,7 +21,7 @@ def learner_of(kind, table):
     k = table.theme.nunique()
     if kind == "clusters":
         return cluster_learner(table[["id", "x", "y"]].rename(columns={"id": "row_id"}), k=k)
-    return topic_learner(word_counts(table.rename(columns={"id": "document_id"})), k=k)
+    return text_learner(table, k=k, engine=kind)
 
 
 def themes_of(fit):
@@ -35,7 +35,7 @@ def themes_of(fit):
     return dict(zip(fit.value("ids"), nearest, strict=True))
 
 
-@pytest.mark.parametrize("kind", ["topics", "clusters"])
+@pytest.mark.parametrize("kind", ["native", "embedding", "clusters"])
 @settings(max_examples=12)
 @given(steps=st.lists(STEPS, min_size=3, max_size=5))
 def test_an_id_keeps_its_theme_and_a_theme_its_id(kind, steps):

@@ -23,7 +23,8 @@ from sortyard_models import fits
 from sortyard_models.clusters import learner as clustering
 from sortyard_models.dbt_bridge.relations import read_corpus, read_keys
 from sortyard_models.topics import lda
-from sortyard_models.topics.scoring import mixtures, stored_model
+from sortyard_models.topics.lda_engine import stored_model
+from sortyard_models.topics.scoring import mixtures
 from support import frame
 
 CENTERS = [(0, 0), (10, 0), (0, 10)]

@@ -24,7 +24,7 @@ map_y: With map_x, its place on that map.
 is_likely_junk: Whether it is led by words that fit any subject, or that most of its documents lack.
 nearest_topic_id: The topic that is most like it.
 nearest_topic_name: That topic's name.
-nearest_similarity: How alike their terms are, from 0 to 1. From about 0.6, consider a merge.
+nearest_similarity: How alike their terms are, from 0 to 1. From about 0.7, consider a merge.
 probability: The term's share of the topic's tokens.
 relevance: High for a term that is both frequent in the topic and rare outside it.
 overall_probability: The term's share of all tokens.

@@ -71,7 +71,7 @@ class Engine(Protocol):
         """What causes a refit besides the settings: the version, and any pretrained files."""
 
     def points(self, rows: NDArray[np.intp], *, with_phrases: bool = False) -> Points:
-        """Vectors for these rows, and then for the phrases, whose cosines say how alike they are."""
+        """Vectors for these rows and then the phrases. Their cosines say how alike they are."""
 
     def train(self, task: Task) -> Found: ...
 

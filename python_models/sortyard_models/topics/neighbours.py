@@ -39,7 +39,7 @@ def dense(values: Any) -> NDArray[np.float32]:
 def links(points: Points) -> sparse.csr_array:
     """A symmetric graph in which a point's nth nearest neighbour weighs 1 / n."""
     size = points.shape[0]
-    found = nearest(points, points, int(np.clip(size // 50, 3, 30)))
+    found = nearest(points, points, int(np.clip(size // 12, 6, 30)))
     weights = np.tile(1 / np.arange(1, found.shape[1] + 1, dtype=np.float32), size)
     starts = np.arange(size + 1, dtype=np.int32) * found.shape[1]
     one_way = sparse.csr_array((weights, found.ravel(), starts), (size, size))

@@ -11,6 +11,8 @@ Members = NDArray[np.intp]
 
 # A seed starts from so many documents near each phrase, if they are this like it.
 _STARTS_PER_PHRASE, _LEAST_LIKENESS = 10, 0.35
+# No member is less like those than this share of how alike they are themselves.
+_LEAST_CLOSENESS = 0.4
 _WALK_STEPS, _RESTART_SHARE = 25, 0.05
 # Its group is from the first to the second times as large as the mean topic.
 _SEED_SIZES = (0.5, 1.5)
@@ -39,6 +41,9 @@ def seed_members(phrases: Points, points: Points, graph: sparse.csr_array, k: in
     step, reached = averaging(graph), start
     for _ in range(_WALK_STEPS):
         reached = _RESTART_SHARE * start + (1 - _RESTART_SHARE) * (step @ reached)
+    # A subject that is smaller than usual must not be filled up with others.
+    closeness = dense(points @ (points.T @ start))
+    reached = reached * (closeness >= _LEAST_CLOSENESS * np.average(closeness, weights=start))
     least, most = (max(round(share * size / k), 1) for share in _SEED_SIZES)
     order = np.argsort(-reached, kind="stable")[: min(most, np.count_nonzero(reached))]
     within = graph[order][:, order]

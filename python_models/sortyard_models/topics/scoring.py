@@ -61,7 +61,9 @@ def main_topics(fit: StoredFit, matrix: TermMatrix) -> NDArray[np.intp]:
     return main
 
 
-def mixtures(corpus: Corpus, fit: StoredFit | None, merges: Mapping[int, int | None]) -> pa.Table:
+def mixtures(
+    corpus: Corpus, fit: StoredFit | None, merges: Mapping[int, int | None] = {}
+) -> pa.Table:
     """A row per document and topic in it, or one row with the reason why it has none.
 
     `merges` has the id under which each topic is shown, or None for one that is dropped.

@@ -62,15 +62,18 @@ class Steering:
         if min(is_new.sum(), (~is_new).sum()) < planting.LEAST_NEW_SUBJECT:
             return []
         old, new = self._sample(~is_new, _OLD_ROWS), self._sample(is_new, _NEW_ROWS)
-        topics = scoring.main_topics(fit, self.corpus.take(scoring.scorer(fit).terms, old))
-        rows = np.concatenate([old[topics >= 0], new])
+        rows = np.concatenate([old, new])
+        topics = scoring.main_topics(fit, self.corpus.take(scoring.scorer(fit).terms, rows))
         points = self.engine.points(rows)
         has_words = neighbours.dense((points * points).sum(axis=1)) > 0.5
-        old_topics = topics[topics >= 0][has_words[: len(rows) - len(new)]]
-        if not len(old_topics):
+        is_kept = has_words & ((topics >= 0) | is_new[rows])
+        rows, topics, points = rows[is_kept], topics[is_kept], points[is_kept]
+        if not len(old_topics := topics[~is_new[rows]]):
             return []
-        subjects = planting.new_subjects(points[has_words], old_topics)
-        return [rows[has_words][members] for members in subjects]
+        # A topic whose old documents are all gone still explains the new ones that it gets.
+        is_taken_over = (topics >= 0) & ~np.isin(topics, old_topics)
+        subjects = planting.new_subjects(points, old_topics)
+        return [rows[members] for members in subjects if is_taken_over[members].mean() < 0.5]
 
     def _seeds(self, k: int, previous: StoredFit | None) -> Iterator[Planted]:
         """A seed that is as it was keeps its documents."""

@@ -31,7 +31,7 @@ def traits(
     terms: list[str],
     topic_terms: TopicTerms,
 ) -> dict[str, Any]:
-    """Columns of the fit. `main` has the sampled rows' topics. The map's distances are Hellinger's."""
+    """`main` has the sampled rows' topics. The map's distances are Hellinger's."""
     together = quality.co_occurrences(counts, quality.top_terms(topic_terms))
     map_x, map_y = spread_in_plane(np.sqrt(topic_terms)).T
     alike = quality.similarity(topic_terms, topic_terms)

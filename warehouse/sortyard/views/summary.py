@@ -52,7 +52,8 @@ def command_line(workspace: Workspace, *arguments: str) -> str:
 
 
 def _topics(catalog: Catalog, name: str) -> Iterator[str]:
-    topics = catalog.rows(f"{name}_topics", "from {} order by document_count desc")
+    topics = catalog.rows(f"{name}_topics", "from {} order by topic_id")
+    topics.sort(key=lambda topic: -topic.get("document_count", topic["corpus_share"]))
     if topics:
         largest = "; ".join(topic["topic_name"] for topic in topics[:3])
         yield f"{len(topics)} topics in {name}_topics. The largest: {largest}"

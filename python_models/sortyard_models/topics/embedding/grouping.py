@@ -43,24 +43,25 @@ def resized(points: Vectors, groups: Groups, k: int, seed: int) -> tuple[Groups,
 
     A point whose group is -1 joins the nearest. A group that continues none has -1.
     """
-    origins = np.unique(groups[groups >= 0])
-    groups = np.where(groups >= 0, np.searchsorted(origins, groups), -1)
-    centres = spherical.centres(points, groups, len(origins))
-    groups[groups < 0] = (points[groups < 0] @ centres.T).argmax(axis=1)
-    while len(origins) > k:
-        kept, merged = _cheapest_merge(points, groups, len(origins))
+    before, present = groups, np.unique(groups[groups >= 0])
+    groups, count = np.where(groups >= 0, np.searchsorted(present, groups), -1), len(present)
+    groups[groups < 0] = (points[groups < 0] @ spherical.centres(points, groups, count).T).argmax(axis=1)
+    for count in range(len(present), k, -1):
+        kept, merged = _cheapest_merge(points, groups, count)
         groups[groups == merged] = kept
         groups[groups > merged] -= 1
-        origins = np.delete(origins, merged)
 
     random, splits = np.random.default_rng(seed), {}
-    while len(origins) < k:
-        for group in range(len(origins)):
+    for count in range(len(present), k):
+        for group in range(count):
             if group not in splits:
                 splits[group] = _split(points, np.flatnonzero(groups == group), random)
-        groups[splits.pop(max(splits, key=lambda group: splits[group][0]))[1]] = len(origins)
-        origins = np.append(origins, -1)
-    return groups, origins
+        groups[splits.pop(max(splits, key=lambda group: splits[group][0]))[1]] = count
+
+    shared = (spherical.membership(groups, k) @ spherical.membership(before, present[-1] + 1).T).toarray()
+    origins = shared.argmax(axis=1)
+    is_heir = (shared.argmax(axis=0)[origins] == np.arange(k)) & shared.any(axis=1)
+    return groups, np.where(is_heir, origins, -1)
 
 
 def _cheapest_merge(points: Vectors, groups: Groups, k: int) -> tuple[int, int]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from sortyard_models.embeddings.static import Vectors
 from sortyard_models.errors import ModelError
 from sortyard_models.sweeps import Sweep, selection_records
 from sortyard_models.topics import neighbours, quality, spherical
@@ -18,6 +19,9 @@ from sortyard_models.topics.sweep import top_term_records
 # It ends where a list of topics stops being something to read.
 DEFAULT_GRID = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50)
 LEAST_MEAN_SIZE = 10
+# Less modularity than this is not worth more topics.
+LEAST_GAIN = 0.002
+CLEARER, LEAST_CLEAR = 1.05, 0.1
 _RESTARTS = 2
 
 
@@ -39,13 +43,14 @@ class EmbeddingSweep(Sweep):
                 "Set `k`, or lower `sweep_k`."
             )
         with threadpool_limits(1, user_api="blas"):
-            points = self._engine.points(rows)
-            graph = neighbours.links(points)
-            points = grouping.smoothed(points, graph)
+            meanings = self._engine.points(rows)
+            graph = neighbours.links(meanings)
+            points = grouping.smoothed(meanings, graph)
             found = {k: grouping.fresh_groups(points, k, settings.seed, _RESTARTS) for k in grid}
 
         counts = self._learner.corpus.take(terms, rows).counts
         modularities = {k: modularity(graph, groups) for k, groups in found.items()}
+        silhouettes = {k: silhouette(meanings, groups) for k, groups in found.items()}
         columns: dict[str, Any] = {"selection": [], "partitions": [], "top_terms": []}
         for k, groups in found.items():
             groups = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
@@ -53,12 +58,16 @@ class EmbeddingSweep(Sweep):
                 float
             ) + TERM_PRIOR
             topic_terms = smoothed / smoothed.sum(axis=1, keepdims=True)
-            scores = {"modularity": modularities[k], **quality.of_top_terms(counts, topic_terms)}
+            scores = {"modularity": modularities[k], "silhouette": silhouettes[k], **quality.of_top_terms(counts, topic_terms)}
             nearness = (points * spherical.centres(points, groups, k)[groups]).sum(axis=1)
             columns["selection"] += selection_records(k, None, scores)
             columns["partitions"].append({"k": k, "groups": groups + 1, "shares": nearness})
             columns["top_terms"] += top_term_records(topic_terms, terms)
-        best = max(grid, key=modularities.__getitem__)
+        best = min(k for k in grid if modularities[k] >= max(modularities.values()) - LEAST_GAIN)
+        # Modularity gains from cutting up even a uniform group, if there are few of them.
+        clearest = max((k for k in grid if k <= best), key=silhouettes.__getitem__)
+        if silhouettes[clearest] > max(CLEARER * silhouettes[best], LEAST_CLEAR):
+            best = clearest
         return columns | {"recommended_k": best, "sample_keys": self.rows.key_texts.take(rows)}
 
 
@@ -68,3 +77,14 @@ def modularity(graph: sparse.csr_array, groups: Groups) -> float:
     between = (members @ graph @ members.T).toarray().astype(np.float64)
     between /= between.sum()
     return float(between.trace() - np.square(between.sum(axis=1)).sum())
+
+
+def silhouette(points: Vectors, groups: Groups) -> float:
+    """By cosine distance, whose mean to a group needs only the sum of its points."""
+    sizes, own = np.bincount(groups), (np.arange(len(groups)), groups)
+    totals = sizes - points @ (spherical.membership(groups, len(sizes)) @ points).T
+    inside = totals[own] / np.maximum(sizes[groups] - 1, 1)
+    totals[own] = np.inf
+    outside = (totals / sizes).min(axis=1)
+    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-12)
+    return float(np.where(sizes[groups] > 1, widths, 0).mean())
