@@ -28,6 +28,7 @@ lint: .venv/dev
 bench: .venv/all .venv/bench
 	$(BIN)/python benchmarks/lda.py $(DATA)
 	$(BIN)/python benchmarks/short_text.py $(DATA)
+	$(BIN)/python benchmarks/routing.py $(DATA)
 	$(BIN)/python benchmarks/labels.py $(DATA)
 	$(BIN)/python benchmarks/through_dbt.py $(DATA)
 	$(BIN)/python benchmarks/many_files.py

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -81,6 +82,7 @@ class Corpus:
     keys: pa.Array
     read_counts: Callable[[], Iterable[pa.RecordBatch]]
     count_documents: Callable[[pa.Array | None], int]  # that have one of these terms, or any
+    has_pairs: bool = False  # of words, which say nothing of drift when they are unknown
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         """How many documents get a result, and how many have any term."""
@@ -100,8 +102,11 @@ class Corpus:
             batch, documents = batch.filter(documents >= 0), documents[documents >= 0]
             values = batch["term_count"].to_numpy().astype(np.float32)
             columns = positions(batch["term"], terms)
-            lengths += np.bincount(documents, weights=values, minlength=len(keys))
             known = columns >= 0
+            counted = values
+            if self.has_pairs:
+                counted = values * (known | ~np.asarray(pc.match_substring(batch["term"], " ")))
+            lengths += np.bincount(documents, weights=counted, minlength=len(keys))
             parts.append((values[known], documents[known], columns[known]))
         # Each list is freed as soon as it is joined.
         lists = [list(arrays) for arrays in zip(*parts, strict=True)]

@@ -54,7 +54,9 @@ def test_the_sweep_finds_the_number_of_themes_and_fakes_no_perplexity():
 def test_the_silhouette_is_scikit_learns():
     random = np.random.default_rng(0)
     points, groups = unit_rows(random.normal(size=(60, 5))), np.arange(60) % 4
-    assert silhouette(points, groups) == pytest.approx(silhouette_score(points, groups, metric="cosine"), abs=1e-5)
+    assert silhouette(points, groups) == pytest.approx(
+        silhouette_score(points, groups, metric="cosine"), abs=1e-5
+    )
 
 
 def test_a_text_about_something_else_is_flagged_and_keeps_a_topic():

@@ -32,11 +32,16 @@ splits:
 vocabulary:
   step: NAME_label_vocabulary
   when: engine in ('linear', 'network')
-  description: One row per term of the training split that the next fit would keep.
+  description: One row per term that the next fit would keep. Test rows have no say.
   sql: |
+    <% if engine == 'linear' %>
+    {% set documents = sortyard._learned_documents(ref(<< splits >>), ref(<< examples >>)) %}
+    {{ sortyard.vocabulary(ref(<< counts >>), documents=documents, << arguments(*vocabulary_settings) >>) }}
+    <% else %>
     {{ sortyard.vocabulary(
         ref(<< counts >>), documents=ref(<< splits >>), split='train', << arguments(*vocabulary_settings) >>
     ) }}
+    <% endif %>
 
 fit:
   step: NAME_label_fit
@@ -58,11 +63,21 @@ probabilities:
         dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), session=session, node=dbt.this
     )
 
+queue:
+  step: NAME_label_ranking
+  when: marts
+  description: One row per document that is worth labelling or checking.
+  python: |
+    return dbt_bridge.label_queue(
+        dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), dbt.ref(<< probabilities >>)
+    )
+
 label_assignments:
   mart: NAME_label_assignments
   description: One row per document.
   sql: "{{ sortyard.label_assignments(ref(<< probabilities >>), ref(<< fit >>), << key >>) }}"
-  columns: [KEY, split, predicted_labels, status]
+  columns: [KEY, split, predicted_labels, status, top_label: Its likeliest label.,
+    top_probability: That label's probability.]
 
 label_predictions:
   mart: NAME_label_predictions
@@ -82,6 +97,30 @@ scores_by_label:
   sql: "{{ sortyard.scores_by_label(ref(<< fit >>)) }}"
   columns: [split, label, document_count: Documents that have the label., predicted_count, precision,
     recall, f1, hamming_loss, brier]
+
+label_confusions:
+  mart: NAME_label_confusions
+  description: One row per split, true label and the label that it was taken for, as measured at the fit.
+  sql: "select unnest(confusions, recursive := true) from {{ sortyard.latest_fit(ref(<< fit >>)) }} order by 1, 4 desc, 2, 3"
+  columns: [split, actual_label: Null where a label was predicted beside all the true ones.,
+    predicted_label: Null where the true label was missed and no wrong one predicted.,
+    document_count: Documents with this pair.]
+
+label_coverage:
+  mart: NAME_label_coverage
+  description: One row per limit on top_probability, as measured on the devtest and test rows at the fit.
+  sql: "select unnest(coverage, recursive := true) from {{ sortyard.latest_fit(ref(<< fit >>)) }}"
+  columns: [min_probability: Route a document only if its top_probability is at least this.,
+    document_share: The share of documents that are then routed.,
+    accuracy: The share of those whose top_label is right.,
+    document_count: The held-out documents that this accuracy rests on.]
+
+label_queue:
+  mart: NAME_label_queue
+  description: One row per document to label next, and then per labelled one to check.
+  sql: "{{ sortyard._label_queue(ref(<< queue >>), ref(<< examples >>), << key >>, << wording_of('fit') >>) }}"
+  columns: [KEY, queue_rank: Start at 1., reason: "uncertain for an unlabelled document, or suspect for a label that is probably wrong.",
+    suggested_label: The likeliest label that it does not have., actual_labels: The labels that it has., excerpt]
 
 label_terms:
   mart: NAME_label_terms

@@ -8,6 +8,7 @@ from sortyard_models.dbt_bridge.clusters import (
 from sortyard_models.dbt_bridge.labels import (
     label_learner,
     label_probabilities,
+    label_queue,
     label_splits,
     shuffled_splits,
 )
@@ -25,6 +26,7 @@ __all__ = [
     "fit",
     "label_learner",
     "label_probabilities",
+    "label_queue",
     "label_splits",
     "shuffled_splits",
     "sweep",

@@ -10,7 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Session
 
 from sortyard_models.dbt_bridge.texts import Texts
-from sortyard_models.embeddings.encoder import Encoder
+from sortyard_models.embeddings.encoder import USUAL_LENGTH, Encoder
 from sortyard_models.embeddings.static import Vectors
 from sortyard_models.rows import positions
 
@@ -58,19 +58,18 @@ class StoredEmbeddings:
     def text_hash(self) -> str:
         """An expression that covers all that decides an embedding."""
         reading = [self.texts.wording.get(part) for part in ("clean", "passages")]
-        recipe = json.dumps([self.encoder.digest, self.encoder.max_length, reading])
+        length = self.encoder.max_length or USUAL_LENGTH
+        recipe = json.dumps([self.encoder.digest, length, reading])
         return f"md5('{hashlib.sha256(recipe.encode()).hexdigest()}' || {_TEXT})"
 
 
-def stored_embeddings(
-    texts: Texts, encoder: str | None, node: Any, max_length: int | None = None
-) -> StoredEmbeddings | None:
+def stored_embeddings(texts: Texts, encoder: Encoder | None, node: Any) -> StoredEmbeddings | None:
     """Forgets those of deleted texts, and those of an encoder that the model no longer has.
 
     The nodes `ticket_label_fit` and `ticket_label_probabilities` belong to `ticket_label`.
     """
     owner = node.identifier.rsplit("_", 1)[0] if node else ""
-    embeddings = StoredEmbeddings(texts, Encoder(encoder, max_length), owner) if encoder else None
+    embeddings = StoredEmbeddings(texts, encoder, owner) if encoder else None
     exists = """
         select 1 from duckdb_tables()
         where schema_name || '.' || table_name = ? and database_name = current_database()

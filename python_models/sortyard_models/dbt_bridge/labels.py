@@ -1,6 +1,7 @@
-"""The nodes of a multi-label classifier."""
+"""The nodes of a classifier."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from sortyard_models.dbt_bridge.embeddings import stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.dbt_bridge.texts import Texts
 from sortyard_models.embeddings.encoder import Embedder
-from sortyard_models.labels import copies, splits
+from sortyard_models.labels import copies, queue, splits
 from sortyard_models.labels.engine import Documents
 from sortyard_models.labels.learner import LabelLearner
 from sortyard_models.labels.scoring import predictions
@@ -39,11 +40,10 @@ def label_learner(
     chosen = LabelSettings.check(settings)
     ignored = ("given_split",) if chosen.watch_split else ("given_split", "split")
     rows = relations.read_rows(examples, "document_id", ignored=ignored)
-    labelled = examples.project("document_id, split, labels, false as has_copy_in_training")
+    columns = f"document_id, labels, labels is null and {_may_teach(examples)} as is_open"
+    labelled = examples.project(f"{columns}, split, false as has_copy_in_training")
     if chosen_splits is not None:
-        labelled = examples.project("document_id, labels").join(
-            chosen_splits.set_alias("chosen"), "document_id"
-        )
+        labelled = examples.project(columns).join(chosen_splits.set_alias("chosen"), "document_id")
     worded = relations.read_wording(wording)
     terms = pa.table({}) if vocabulary is None else vocabulary.to_arrow_table()
     documents = _documents(
@@ -77,6 +77,58 @@ def label_probabilities(
 
 
 @in_turn
+def label_queue(
+    stored: Relation, examples: Relation, counts: Relation, probabilities: Relation
+) -> pa.Table:
+    """`document_id, queue_rank, reason, suggested_label`."""
+    fit = relations.read_fit(stored)
+    rows = examples.filter(_may_teach(examples))
+    labelled = rows.filter("labels is not null")
+    # One of each text, and none whose copy has labels already.
+    text = "hash(lower(trim(text::varchar))) as text_hash"
+    open_rows = (
+        rows.filter("labels is null")
+        .project(f"document_id, {text}")
+        .join(labelled.project(text).set_alias("known"), "text_hash", how="anti")
+        .aggregate("min(document_id) as document_id", "text_hash")
+    )
+    lead = "max(probability) - coalesce(max(probability, 2)[2], 0)"
+    if fit and not fit.settings.get("single_label"):
+        lead = "2 * min(abs(probability - 0.5))"
+    candidates = (
+        probabilities.filter("label is not null")
+        .join(open_rows.set_alias("open"), "document_id", how="semi")
+        .aggregate(
+            f"document_id, {lead} as lead, first(label order by probability desc, label) as label",
+            "document_id",
+        )
+        .order("lead, document_id")
+        .limit(queue.CANDIDATES)
+    )
+    table = candidates.to_arrow_table()
+    own = counts.join(candidates.project("document_id").set_alias("c"), "document_id", how="semi")
+    terms = own.project("term").distinct().order("term").to_arrow_table()["term"].combine_chunks()
+    corpus = relations.read_corpus(table["document_id"].combine_chunks(), own)
+    unsure = table.take(queue.most_instructive(corpus.matrix(terms), table["lead"].to_numpy()))
+    parts = [unsure.select(["document_id", "label"])]
+
+    if fit and fit.has("suspects"):
+        known = labelled.project("document_id, labels").order("document_id").to_arrow_table()
+        keys = relations.read_rows(labelled.project("document_id"), "document_id")
+        parts.append(queue.still_suspect(fit, keys.key_texts, known).cast(parts[0].schema))
+    listed = pa.concat_tables(parts)
+    reasons = ["uncertain"] * len(unsure) + ["suspect"] * (len(listed) - len(unsure))
+    return pa.table(
+        {
+            "document_id": listed["document_id"],
+            "queue_rank": pa.array(range(1, len(listed) + 1), pa.int32()),
+            "reason": pa.array(reasons, pa.string()),
+            "suggested_label": listed["label"],
+        }
+    )
+
+
+@in_turn
 def label_splits(
     dbt: Any, session: Session, examples: Relation, counts: Relation, **shares: float
 ) -> pa.Table:
@@ -85,7 +137,7 @@ def label_splits(
     rows = examples.filter(in_splits).project("document_id, labels, split, given_split")
     # A number that only one document has, such as an order's, does not make it another text.
     usual = counts.aggregate("term, count(*) as size", "term").filter(
-        "size > 1 or term !~ '.*\\d.*'"
+        "(size > 1 or term !~ '.*\\d.*') and not contains(term, ' ')"
     )
     sketches = counts.join(usual.set_alias("usual"), "term", how="semi").aggregate(
         f"document_id, min(hash(term), {copies.SKETCH_TERMS}) as sketch", "document_id"
@@ -114,6 +166,11 @@ def shuffled_splits(keys: Relation, *, held_out_share: float, seed: int) -> pa.T
     return splits.shuffled_splits(keys.to_arrow_table(), held_out_share=held_out_share, seed=seed)
 
 
+def _may_teach(examples: Relation) -> str:
+    given = "given_split" if "given_split" in examples.columns else "null"
+    return f"coalesce({given}, 'train') in ('train', 'devtest')"
+
+
 def _embedder(
     settings: LabelSettings,
     examples: Relation,
@@ -124,7 +181,7 @@ def _embedder(
     if session is None:
         return None
     texts = Texts(session, examples, json.loads(wording or "{}"))
-    return stored_embeddings(texts, settings.frozen_encoder, node, settings.max_length)
+    return stored_embeddings(texts, settings.sentence_encoder if settings.is_linear else None, node)
 
 
 def _documents(
@@ -134,4 +191,6 @@ def _documents(
         texts = examples.project("document_id, text").order("document_id").to_arrow_table()
         return texts["text"].combine_chunks()
 
-    return Documents(relations.read_corpus(keys, counts), read_texts, embedder)
+    return Documents(
+        replace(relations.read_corpus(keys, counts), has_pairs=True), read_texts, embedder
+    )

@@ -65,7 +65,9 @@ def _learn(
         reader = Texts(reader.session, reader.documents, learned)
         words = list(map(reader.in_lower_case, reader.words(texts)))
         found = expressions.frequent(words, settings["language"], settings["stop_words"])
-    kept = expressions.asked_for(settings.get("keep_words", []), is_implied=settings.get("phrases"))
+    kept = expressions.asked_for(
+        settings.get("keep_words", []), is_implied=settings.get("phrases") is True
+    )
     learned |= {
         "expressions": sorted({*found, *kept}, key=lambda e: (-len(e), e)),
         "settings": settings,

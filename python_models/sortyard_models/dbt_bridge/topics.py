@@ -12,6 +12,7 @@ from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.embeddings import stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.dbt_bridge.texts import Texts
+from sortyard_models.embeddings.encoder import Encoder
 from sortyard_models.sweeps import Sweep
 from sortyard_models.topics.settings import TopicSettings
 
@@ -82,7 +83,9 @@ def topic_learner(
         _Reader(texts, counts) if texts and worded else None,
         None if scored_terms is None else scored_terms.to_arrow_table(),
         phrases,
-        stored_embeddings(texts, chosen.encoder, node) if texts else None,
+        stored_embeddings(texts, Encoder(chosen.encoder) if chosen.encoder else None, node)
+        if texts
+        else None,
     )
 
 

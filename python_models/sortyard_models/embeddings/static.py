@@ -4,6 +4,7 @@ They are WordLlama's table of token vectors. A term's vector is the sum of its t
 that no training text had still has one.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
@@ -15,6 +16,7 @@ from scipy import sparse
 
 Vectors = NDArray[np.float32]  # (n_rows, n_dimensions)
 
+DIMENSIONS = 256
 # The table gives telling words long vectors, and a rare word of many tokens a very long one.
 _LENGTH_DAMPING = 0.25
 _LONGEST_TERM = 60
@@ -30,6 +32,13 @@ def term_vectors(terms: Sequence[str]) -> Vectors:
     sums = sparse.csr_array(cells, (len(terms), len(used))) @ table[used.astype(int)].astype("f4")
     lengths = np.linalg.norm(sums, axis=1, keepdims=True)
     return np.asarray(sums / np.maximum(lengths, 1e-6) ** _LENGTH_DAMPING, np.float32)
+
+
+def common_words() -> list[str]:
+    """The tokens that are whole words or their starts, the commonest first."""
+    tokens = _table()[0].get_vocab()
+    is_word = re.compile("\N{LOWER ONE EIGHTH BLOCK}[a-z]{3,}").fullmatch
+    return [token[1:] for token in sorted(filter(is_word, tokens), key=tokens.__getitem__)]
 
 
 def unit_rows(points: Vectors) -> Vectors:

@@ -1,6 +1,6 @@
 """What a classifier's engine must do. All engines give the same tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sortyard_models.corpus import Corpus
-from sortyard_models.embeddings.encoder import Embedder
+from sortyard_models.embeddings.encoder import Embedder, Encoder
+from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask
 from sortyard_models.stored import StoredFit
 
@@ -39,6 +40,7 @@ class Encoded:
 class Examples:
     features: Any
     labels: sparse.csr_array
+    unlabelled: Any = None  # features of further rows, where the examples are few
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Trained:
     columns: dict[str, Any]  # with `thresholds`
     # From a model that was not trained on devtest, even if the stored one was.
     devtest_probabilities: Probabilities
+    # Batches of training rows, each scored by a model that was not trained on it.
+    train_probabilities: Callable[[], Iterable[tuple[NDArray[np.intp], Probabilities]]] = list
 
 
 class Engine(Protocol):
@@ -62,3 +66,14 @@ class Engine(Protocol):
     def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained: ...
 
     def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]: ...
+
+
+def text_statuses(texts: list[str]) -> NDArray[np.str_]:
+    return np.where([bool(text.strip()) for text in texts], "ok", "empty")
+
+
+def check_encoder(encoder: Encoder, fit: StoredFit) -> None:
+    if fit.value("encoder_digest") != encoder.digest:
+        raise ModelError(
+            f"The encoder `{encoder.name}` has changed since the fit. Build the fit's model too."
+        )

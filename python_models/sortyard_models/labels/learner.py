@@ -1,22 +1,21 @@
-"""Fits a multi-label classifier, and scores it on the splits as they are at that moment."""
+"""Fits a classifier, and scores it on the splits as they are at that moment."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy import sparse
 
 from sortyard_models.drift import PROFILE_ROWS, Profile
 from sortyard_models.errors import ModelError
-from sortyard_models.fits import Learner, Refit, score_records
-from sortyard_models.labels.engine import Documents, Examples, Probabilities
-from sortyard_models.labels.metrics import Tally
-from sortyard_models.labels.scoring import batches, engine_for
+from sortyard_models.fits import Learner, Refit
+from sortyard_models.labels import queue
+from sortyard_models.labels.engine import Documents, Engine, Examples
+from sortyard_models.labels.evaluation import Batches, evaluate
+from sortyard_models.labels.scoring import batches, engine_for, thresholds_of
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
 from sortyard_models.stored import HISTORY, NUMBERS, TEXTS, StoredFit, records
@@ -24,6 +23,9 @@ from sortyard_models.stored import HISTORY, NUMBERS, TEXTS, StoredFit, records
 MOST_LABELS = 5000
 # With this many examples, a label that the fit never saw is a reason to refit.
 NEW_LABEL_EXAMPLES = 5
+# Rows that the user has labelled cause a refit at this part of `max_changed_share`.
+LABELLING_SHARE = 0.25
+FEW_EXAMPLES, MOST_UNLABELLED = 50, 8000
 SCORED_SPLITS = ("train", "devtest", "test")
 FLOATS = pa.list_(pa.float32())
 LABEL_SCORES = records(
@@ -44,10 +46,13 @@ class LabelLearner(Learner):
             "thresholds": FLOATS,
             "terms": TEXTS,
             "idf": NUMBERS,
+            "corpus_term_count": pa.int32(),  # the first ones; no text has had the others
             "weights": pa.list_(FLOATS),  # by term, then by label
+            "encoder_weights": pa.list_(FLOATS),
+            "slopes": FLOATS,  # of a network's softmax
             "intercepts": FLOATS,
             "regularization": pa.float64(),
-            "network_weights": pa.binary(),  # an npz file, for every engine but `linear`
+            "network_weights": pa.binary(),  # an npz file, for the networks
             "encoder_digest": pa.string(),
             "top_terms": records(label=pa.string(), term=pa.string(), weight=pa.float64()),
             "epochs": records(
@@ -57,6 +62,20 @@ class LabelLearner(Learner):
             "baseline_scores": HISTORY.field("scores").type,
             "label_scores": LABEL_SCORES,
             "baseline_label_scores": LABEL_SCORES,
+            "confusions": records(
+                split=pa.string(),
+                actual_label=pa.string(),
+                predicted_label=pa.string(),
+                document_count=pa.int64(),
+            ),
+            "coverage": records(
+                min_probability=pa.float64(),
+                document_share=pa.float64(),
+                accuracy=pa.float64(),
+                document_count=pa.int64(),
+            ),
+            # `place` is the row's among `training_keys`, and `given` were its labels.
+            "suspects": records(place=pa.int32(), label=pa.string(), given=TEXTS),
         }
     )
 
@@ -64,8 +83,21 @@ class LabelLearner(Learner):
     rows: Rows
     documents: Documents
     vocabulary: pa.Table
-    examples: pa.Table  # `split, labels, has_copy_in_training`, in the order of the keys
+    # `split, labels, has_copy_in_training`, and `is_open` for an unlabelled row outside the test
+    # split, in the order of the keys.
+    examples: pa.Table
     wording: str | None = None
+
+    def __post_init__(self) -> None:
+        counts = pc.list_value_length(self.examples["labels"]).fill_null(1).to_numpy()
+        if self.settings.single_label and len(odd := np.flatnonzero(counts != 1)):
+            labels = self.examples["labels"][odd[0]].as_py()
+            raise ModelError(
+                f"Each document is to have one label, but {self.rows.key_texts[odd[0]]} has "
+                f"{len(labels)}{': ' * bool(labels)}{', '.join(labels)}"
+                f"{f' (and {len(odd) - 1:,} more do not have one)' * (len(odd) > 1)}. Mend the "
+                "row, or set `single_label: false` in sortyard.yml to allow several."
+            )
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), **engine_for(self.settings).identity()}
@@ -74,7 +106,8 @@ class LabelLearner(Learner):
         engine = engine_for(self.settings)
         splits = self.examples["split"].combine_chunks()
         is_in = {split: np.asarray(pc.equal(splits, split)) for split in SCORED_SPLITS}
-        labels = self._trainable_labels(is_in["train"])
+        is_learned = is_in["train"] | (is_in["devtest"] & self.settings.is_linear)
+        labels = self._trainable_labels(is_in["train"], is_learned)
         # Labels that training never saw cannot be predicted, and count against the scores.
         others = self._distinct_labels(is_in["devtest"] | is_in["test"])
         all_labels = pa.concat_arrays([labels, others.filter(positions(others, labels) < 0)])
@@ -83,32 +116,48 @@ class LabelLearner(Learner):
         columns = engine.learn_encoding(self.documents, self.vocabulary, is_in["train"])
         columns |= {"labels": labels, "training_splits": splits}
         encoding = StoredFit.build(columns, self.parameters)
-        encoded = engine.encode(self.documents, encoding, None)
+        is_scored = is_in["train"] | is_in["devtest"] | is_in["test"]
+        # From here on, rows are counted among the scored ones, which may be few of all.
+        places, truth = np.flatnonzero(is_scored), truth[is_scored]
+        of = {split: rows[is_scored] for split, rows in is_in.items()}
+        encoded = engine.encode(self.documents, encoding, is_scored)
         has_result = encoded.statuses == "ok"
-        train, devtest = (np.flatnonzero(is_in[split] & has_result) for split in SCORED_SPLITS[:2])
+        train, devtest = (np.flatnonzero(of[split] & has_result) for split in SCORED_SPLITS[:2])
         trained = engine.train(
             encoding,
-            Examples(encoded.features[train], truth[train][:, : len(labels)]),
+            Examples(
+                encoded.features[train],
+                truth[train][:, : len(labels)],
+                self._unlabelled(engine, encoding, int(is_learned.sum())),
+            ),
             Examples(encoded.features[devtest], truth[devtest][:, : len(labels)]),
         )
         columns |= trained.columns
         fit = StoredFit.build(columns, self.parameters)
+        if fit.has("terms") and len(fit.array("terms")) < len(encoding.array("terms")):
+            encoded = engine.encode(self.documents, fit, is_scored)
 
         predict = engine.predictor(fit)
-        scored = {
-            split: batches(predict, encoded, np.flatnonzero(is_in[split]))
-            for split in SCORED_SPLITS
+        scored: dict[str, Batches] = {
+            split: batches(predict, encoded, np.flatnonzero(of[split])) for split in SCORED_SPLITS
         }
-        no_result = np.flatnonzero(is_in["devtest"] & ~has_result)
+        no_result = np.flatnonzero(of["devtest"] & ~has_result)
         nothing = np.zeros((len(no_result), len(labels)), dtype=np.float32)
-        scored["devtest"] = iter([(devtest, trained.devtest_probabilities), (no_result, nothing)])
-        prevalence = truth[is_in["train"]][:, : len(labels)].mean(axis=0)
-        evaluation = _evaluate(scored, truth, all_labels, fit.vector("thresholds"), prevalence)
+        scored["devtest"] = [(devtest, trained.devtest_probabilities), (no_result, nothing)]
+        prevalence = truth[of["train"]][:, : len(labels)].mean(axis=0)
+        thresholds = thresholds_of(fit, self.settings)
+        columns |= evaluate(scored, truth, all_labels.to_pylist(), thresholds, prevalence)
+
+        held_out = chain(
+            [(devtest, trained.devtest_probabilities)],
+            ((train[rows], probabilities) for rows, probabilities in trained.train_probabilities()),
+        )
+        suspects = queue.suspects(held_out, truth, labels.to_pylist(), is_single=thresholds is None)
+        columns["suspects"] = [row | {"place": int(places[row["place"]])} for row in suspects]
 
         # New rows are compared with rows that the fit has not learned from, where there are any.
         reference = is_in["test"] if is_in["test"].any() else is_in["train"]
-        profile = self.profile(fit, evenly_spaced(reference, PROFILE_ROWS))
-        return {**columns, **evaluation, **profile.columns()}
+        return columns | self.profile(fit, evenly_spaced(reference, PROFILE_ROWS)).columns()
 
     def profile(self, fit: StoredFit, rows: Mask) -> Profile:
         engine = engine_for(self.settings)
@@ -140,12 +189,23 @@ class LabelLearner(Learner):
             return None
         trainable = self._distinct_labels(np.asarray(pc.equal(self.examples["split"], "train")))
         # Test rows change nothing that is learned, nor when.
-        is_not_test = np.asarray(pc.not_equal(self.examples["split"], "test"))
-        unknown = self._unknown_labels(fit, self.teaching(fit)[1] & is_not_test)
+        learned = pa.array(SCORED_SPLITS[:2])
+        is_learned = positions(self.examples["split"], learned) >= 0
+        unknown = self._unknown_labels(fit, is_learned)
         ready = [
             label for label in trainable.to_pylist() if unknown.get(label, 0) >= NEW_LABEL_EXAMPLES
         ]
-        return f"new labels: {', '.join(ready[:5])}" if ready else None
+        if ready:
+            return f"new labels: {', '.join(ready[:5])}"
+        # Whoever labels or corrects rows that the fit has scored wants it to learn from them.
+        was_there = positions(self.rows.as_known_to(fit).key_texts, fit.array("training_keys")) >= 0
+        worked_on = int((is_new & is_learned & was_there).sum())
+        examples = (positions(fit.array("training_splits"), learned) >= 0).sum()
+        if worked_on > examples * self.settings.max_changed_share * LABELLING_SHARE:
+            return f"rows labelled or corrected: {worked_on:,}"
+        added = int((is_new & is_learned).sum())
+        is_grown = added > examples * self.settings.max_changed_share
+        return f"new examples: {added:,}" if is_grown else None
 
     def remarks(self, fit: StoredFit) -> list[str]:
         remarks = []
@@ -167,6 +227,17 @@ class LabelLearner(Learner):
             )
         return remarks
 
+    def _unlabelled(self, engine: Engine, encoding: StoredFit, examples: int) -> Any:
+        """They teach only where examples are few, and they are many."""
+        settings, is_open = self.settings, np.asarray(self.examples["is_open"])
+        is_few = (
+            examples < FEW_EXAMPLES * len(encoding.array("labels")) and examples <= is_open.sum()
+        )
+        if not (settings.single_label and settings.is_linear and is_few):
+            return None
+        encoded = engine.encode(self.documents, encoding, evenly_spaced(is_open, MOST_UNLABELLED))
+        return encoded.features[np.flatnonzero(encoded.statuses == "ok")]
+
     def _unknown_labels(self, fit: StoredFit, rows: Mask) -> dict[str, int]:
         """With their numbers of examples, the commonest first."""
         given = pc.list_flatten(self.examples["labels"].filter(rows))
@@ -178,9 +249,9 @@ class LabelLearner(Learner):
     def _distinct_labels(self, rows: Mask) -> pa.Array:
         return pc.list_flatten(self.examples["labels"].filter(rows)).unique().sort().cast("string")
 
-    def _trainable_labels(self, is_train: Mask) -> pa.Array:
-        labels = self._distinct_labels(is_train)
-        if not len(labels):
+    def _trainable_labels(self, is_train: Mask, is_learned: Mask) -> pa.Array:
+        labels = self._distinct_labels(is_learned)
+        if not len(self._distinct_labels(is_train)):
             cause = "has a label" if is_train.any() else "has labels and is in the `train` split"
             raise ModelError(f"There is nothing to train on: no training row {cause}.")
         if len(labels) > MOST_LABELS:
@@ -197,37 +268,3 @@ class LabelLearner(Learner):
         known = columns >= 0
         cells = (np.ones(known.sum(), dtype=np.float32), (rows[known], columns[known]))
         return sparse.csr_array(cells, shape=(len(lists), len(labels))).sign()
-
-
-def _evaluate(
-    scored: dict[str, Any],
-    truth: sparse.csr_array,
-    all_labels: pa.Array,
-    thresholds: NDArray[np.float32],
-    prevalence: NDArray[np.float32],
-) -> dict[str, Any]:
-    """Scores of the classifier, and of a baseline that always predicts the commonest labels."""
-    # As many labels as a training document has on average.
-    commonest = np.argsort(-prevalence, kind="stable")[: max(round(float(prevalence.sum())), 1)]
-    is_common = np.isin(np.arange(len(prevalence)), commonest)
-    columns: dict[str, list[Any]] = defaultdict(list)
-    padding = ((0, 0), (0, len(all_labels) - len(thresholds)))
-    split_batches: Iterable[tuple[NDArray[np.intp], Probabilities]]
-    for split, split_batches in scored.items():
-        model, baseline = Tally(len(all_labels)), Tally(len(all_labels))
-        for rows, probabilities in split_batches:
-            actual = truth[rows].toarray() > 0
-            is_predicted = (probabilities >= thresholds) & (probabilities > 0)
-            model.add(actual, np.pad(probabilities, padding), np.pad(is_predicted, padding))
-            baseline.add(
-                actual,
-                np.broadcast_to(np.pad(prevalence[None], padding), actual.shape),
-                np.broadcast_to(np.pad(is_common[None], padding), actual.shape),
-            )
-        for prefix, tally in (("", model), ("baseline_", baseline)):
-            columns[f"{prefix}scores"] += score_records(tally.scores(), split)
-            columns[f"{prefix}label_scores"] += [
-                {"split": split, "label": label, **scores}
-                for label, scores in zip(all_labels.to_pylist(), tally.label_scores(), strict=False)
-            ]
-    return columns

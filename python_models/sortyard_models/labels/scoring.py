@@ -15,24 +15,46 @@ from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.stored import StoredFit
 
 BATCH_ROWS = 4096
+# So that the shown probabilities of a single label add up to nearly one.
+LEAST_SHOWN = 0.001
 
 
 def engine_for(settings: LabelSettings) -> Engine:
     """An engine's module is imported only when it is chosen, since Keras takes seconds."""
+    if settings.is_linear:
+        return LinearEngine(settings)
     require_extra(settings.engine)
+    from sortyard_models.labels.neural.one_label import OneLabel
+
+    return OneLabel(_network(settings)) if settings.single_label else _network(settings)
+
+
+def _network(settings: LabelSettings) -> Engine:
+    if encoder := settings.sentence_encoder:
+        from sortyard_models.labels.neural.bert_engine import FineTunedBertEngine
+
+        return FineTunedBertEngine(settings, encoder)
     if settings.engine == "network":
         from sortyard_models.labels.neural.network_engine import NetworkEngine
 
         return NetworkEngine(settings)
-    if settings.engine == "lstm":
-        from sortyard_models.labels.neural.lstm_engine import LstmEngine
+    from sortyard_models.labels.neural.lstm_engine import LstmEngine
 
-        return LstmEngine(settings)
-    if settings.engine == "bert":
-        from sortyard_models.labels.neural.bert_engine import FineTunedBertEngine, FrozenBertEngine
+    return LstmEngine(settings)
 
-        return FineTunedBertEngine(settings) if settings.fine_tune else FrozenBertEngine(settings)
-    return LinearEngine(settings)
+
+def decisions(
+    probabilities: Probabilities, thresholds: NDArray[np.float32] | None
+) -> NDArray[np.bool_]:
+    """Which labels are predicted: without thresholds, the likeliest alone."""
+    if thresholds is None:
+        is_likeliest = np.arange(probabilities.shape[1]) == probabilities.argmax(axis=1)[:, None]
+        return np.asarray(is_likeliest & (probabilities > 0))
+    return (probabilities >= thresholds) & (probabilities > 0)
+
+
+def thresholds_of(fit: StoredFit, settings: LabelSettings) -> NDArray[np.float32] | None:
+    return None if settings.single_label else fit.vector("thresholds")
 
 
 def batches(
@@ -58,16 +80,17 @@ def predictions(documents: Documents, fit: StoredFit | None) -> pa.Table:
     )
     if fit is None or not len(keys):
         return schema.empty_table()
-    engine = engine_for(LabelSettings.from_fit(fit.settings))
+    settings = LabelSettings.from_fit(fit.settings)
+    engine = engine_for(settings)
     encoded = engine.encode(documents, fit, None)
     lacking = encoded.statuses != "ok"
     nothing = pa.nulls(lacking.sum())
     parts = [[keys.filter(lacking), nothing, nothing, nothing, encoded.statuses[lacking]]]
 
-    labels, thresholds = fit.array("labels"), fit.vector("thresholds")
+    labels, thresholds = fit.array("labels"), thresholds_of(fit, settings)
     for batch, probabilities in batches(engine.predictor(fit), encoded, np.flatnonzero(~lacking)):
-        is_predicted = probabilities >= thresholds
-        is_likely = is_predicted.copy()
+        is_predicted = decisions(probabilities, thresholds)
+        is_likely = is_predicted | (settings.single_label & (probabilities >= LEAST_SHOWN))
         np.put_along_axis(is_likely, top_labels(probabilities, max(RANKS)), True, axis=1)
         rows, columns = np.nonzero(is_likely)
         parts.append(

@@ -1,12 +1,22 @@
-"""The settings of a multi-label classifier, and which of them each engine takes."""
+"""The settings of a classifier, and which of them each engine takes."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from sortyard_models.settings import Count, Positive, Settings, Share, TermSettings
 
-_SHARED = {*Settings.model_fields, "engine", "devtest_share", "test_share", "watch_split"}
+if TYPE_CHECKING:
+    from sortyard_models.embeddings.encoder import Encoder
+
+_SHARED = {
+    *Settings.model_fields,
+    "engine",
+    "devtest_share",
+    "test_share",
+    "watch_split",
+    "single_label",
+}
 _TF_IDF = {*TermSettings.model_fields, "log_counts"}
 _TRAINING = {"max_epochs", "patience", "choose_epoch_by", "learning_rate", "batch_size"}
 _LAYERS = {"hidden_layers", "dropout"}
@@ -15,7 +25,7 @@ _ENCODER = {"encoder", "fine_tune", "max_length"}
 
 # An engine's settings. Fine-tuning counts as an engine of its own, since it takes others.
 _TAKEN = {
-    "linear": _SHARED | _TF_IDF | {"regularization"},
+    "linear": _SHARED | _TF_IDF | {"regularization", "encoder"},
     "network": _SHARED | _TF_IDF | _TRAINING | _LAYERS,
     "lstm": _SHARED | _WORDS | _TRAINING | _LAYERS | {"lstm_units"},
     "bert": _SHARED | _ENCODER | {"regularization"},
@@ -24,9 +34,11 @@ _TAKEN = {
 # These ask for nothing, so they suit every engine.
 _TURNED_OFF: list[tuple[str, Any]] = [("language", "none"), ("stop_words", []), ("phrases", False)]
 _DEFAULTS: dict[str, dict[str, Any]] = {
+    "linear": {"min_df": 1.0},
     "network": {"max_features": 8000, "learning_rate": 0.02},
     "lstm": {"max_features": 8000, "learning_rate": 0.015, "dropout": 0.5},
     "bert": {
+        "encoder": "sentence-transformers/all-MiniLM-L6-v2",
         "max_length": 256,
         "learning_rate": 2e-5,
         "batch_size": 16,
@@ -40,6 +52,8 @@ _WITH_WORD_VECTORS = {"learning_rate": 0.005, "dropout": 0.3}
 
 class LabelSettings(TermSettings):
     engine: Literal["linear", "network", "lstm", "bert"] = "linear"
+    single_label: bool = False
+    phrases: bool | Literal["auto"] = False  # type: ignore[assignment]
     language: str | list[str] | None = None
     min_df: Positive | Literal["auto"] = 2.0
     max_df: Positive = 1
@@ -65,7 +79,7 @@ class LabelSettings(TermSettings):
     embeddings: str | None = None
     freeze_embeddings: bool = False
 
-    encoder: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    encoder: Annotated[str, Field(min_length=1)] | None = None
     fine_tune: bool = False
 
     @property
@@ -73,8 +87,15 @@ class LabelSettings(TermSettings):
         return "fine-tuned bert" if self.engine == "bert" and self.fine_tune else self.engine
 
     @property
-    def frozen_encoder(self) -> str | None:
-        return self.encoder if self.variant == "bert" else None
+    def is_linear(self) -> bool:
+        return self.variant in ("linear", "bert")
+
+    @property
+    def sentence_encoder(self) -> "Encoder | None":
+        from sortyard_models.embeddings.encoder import Encoder
+
+        length = self.max_length if self.engine == "bert" else None
+        return Encoder(self.encoder, length, self.fine_tune) if self.encoder else None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -91,6 +112,8 @@ class LabelSettings(TermSettings):
                 f"only to {', '.join(takers)}"
             )
         defaults = _DEFAULTS.get(settings.engine, {})
+        if (settings.engine, settings.input) == ("linear", "text"):
+            defaults = defaults | {"phrases": "auto"}
         if settings.embeddings is not None:
             defaults = defaults | _WITH_WORD_VECTORS
         unset = defaults.keys() - settings.model_fields_set
@@ -106,6 +129,12 @@ class LabelSettings(TermSettings):
     def _rows_are_left_to_train_on(self) -> Self:
         if self.devtest_share + self.test_share >= 1:
             raise ValueError("`devtest_share` and `test_share` leave no rows to train on")
+        return self
+
+    @model_validator(mode="after")
+    def _bert_has_an_encoder(self) -> Self:
+        if self.engine == "bert" and "encoder" in self.model_fields_set and not self.encoder:
+            raise ValueError("the engine `bert` needs an `encoder`")
         return self
 
     @model_validator(mode="after")

@@ -128,10 +128,19 @@ def topics(
     from sortyard.declarations import adding, source_tables
 
     workspace = open_workspace(folder, target, profiles_dir)
-    table = source_tables.find(workspace, source)
-    entry = adding.topics(
-        table, key, texts or [], term, count, k, language, date=date, engine=engine, encoder=encoder
-    )
+    with source_tables.find(workspace, source) as table:
+        entry = adding.topics(
+            table,
+            key,
+            texts or [],
+            term,
+            count,
+            k,
+            language,
+            date=date,
+            engine=engine,
+            encoder=encoder,
+        )
     _declare(workspace, "topics", name, entry)
 
 
@@ -156,8 +165,9 @@ def clusters(
     from sortyard.declarations import adding, source_tables
 
     workspace = open_workspace(folder, target, profiles_dir)
-    table = source_tables.find(workspace, source)
-    _declare(workspace, "clusters", name, adding.clusters(table, key, features, k, outcome))
+    with source_tables.find(workspace, source) as table:
+        entry = adding.clusters(table, key, features, k, outcome)
+    _declare(workspace, "clusters", name, entry)
 
 
 @add.command(cls=EachOptionOnce)
@@ -176,19 +186,20 @@ def labels(
         str | None, Option(metavar="COL", help="train, devtest or test. By default, a hash.")
     ] = None,
     language: Language = None,
+    encoder: Encoder = None,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """A multi-label classifier. Rows whose labels are null get predictions too.
+    """A classifier, with one label for each row or several. Unlabelled rows get predictions too.
 
     Example: sortyard add labels tag --from tickets --id id --text body --labels tags
     """
     from sortyard.declarations import adding, source_tables
 
     workspace = open_workspace(folder, target, profiles_dir)
-    table = source_tables.find(workspace, source)
-    entry = adding.labels(table, key, texts or [], labels, separator, split, language)
+    with source_tables.find(workspace, source) as table:
+        entry = adding.labels(table, key, texts or [], labels, separator, split, language, encoder)
     _declare(workspace, "labels", name, entry)
 
 

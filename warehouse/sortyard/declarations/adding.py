@@ -6,7 +6,7 @@ from sortyard import progress
 from sortyard.dbt.generator import plan
 from sortyard.declarations import engines
 from sortyard.declarations.document import Document
-from sortyard.declarations.label_columns import read_labels
+from sortyard.declarations.label_columns import has_one_each, read_labels
 from sortyard.declarations.models import check_name
 from sortyard.declarations.source_tables import SourceTable, remembered_variables
 from sortyard.errors import CommandError
@@ -82,13 +82,21 @@ def labels(
     separator: str | None,
     split: str | None,
     language: str | None,
+    encoder: str | None,
 ) -> Entry:
     if not texts:
         raise CommandError("Name the column to read with --text.")
     entry = _start(table, key) | _text(table, texts)
     columns, reading = read_labels(table, labels, separator)
     entry |= {"labels": one_or_more(columns), **reading}
-    return entry | {"split": split and table.column(split), "language": _language(language)}
+    if has_one_each(table, columns, reading):
+        progress.note("Every labelled row has exactly one label, so each row will be given one.")
+        entry["single_label"] = True
+    return entry | {
+        "split": split and table.column(split),
+        "language": _language(language),
+        "encoder": encoder,
+    }
 
 
 def one_or_more(names: list[str]) -> str | list[str]:

@@ -1,13 +1,17 @@
 """Works out how a table holds its labels, for `sortyard add labels`, and asks where it cannot."""
 
 import re
+from typing import Any
 
 from sortyard import progress
 from sortyard.declarations.source_tables import SourceTable
 from sortyard.errors import CommandError
+from sortyard_loaders.sql import quote_name
 
 _SEPARATORS = "|;,"
-_FLAGS = {"0", "1", "0.0", "1.0", "true", "false", "yes", "no", "y", "n", "x"}
+_SET = {"1", "1.0", "true", "yes", "y", "x"}
+_FLAGS = _SET | {"0", "0.0", "false", "no", "n"}
+_UNLABELLED = {"", "null", "nan", "n/a"}
 
 
 def read_labels(
@@ -32,6 +36,26 @@ def read_labels(
         return columns, {"label_format": "json"}
     _refuse_unsplit(columns[0], values)
     return columns, {}
+
+
+def has_one_each(table: SourceTable, columns: list[str], reading: dict[str, str | None]) -> bool:
+    """Whether every labelled row of the whole table has exactly one label."""
+
+    def count(cell: Any) -> int | None:
+        if cell is None or (text := str(cell).strip().lower()) in _UNLABELLED:
+            return None
+        if reading.get("label_format") == "flags":
+            return text in _SET
+        if isinstance(cell, list | dict):
+            return len(cell)
+        if reading.get("label_format") == "json":
+            quoted = len(re.findall(r"""'[^']*'|"[^"]*\"""", text)) // (1 + text.startswith("{"))
+            return quoted or len(re.findall(r"[^\[\]{},\s][^,]*", text))
+        return len({part.strip() for part in text.split(reading.get("separator") or "\0")} - {""})
+
+    rows = table.rows.project(", ".join(map(quote_name, columns))).distinct().fetchall()
+    counts = [[n for n in map(count, row) if n is not None] for row in rows]
+    return {sum(row) for row in counts if row} == {1}
 
 
 def _with_repeats(table: SourceTable, name: str) -> list[str]:

@@ -1,9 +1,12 @@
 """The table that `sortyard add` builds on: a loaded file, or a dbt model or source."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
+from duckdb import DuckDBPyRelation as Relation
 
 from sortyard.dbt.generator import PROBE, check_ready, find_source, plan
 from sortyard.dbt.runs import run_dbt
@@ -23,6 +26,7 @@ class SourceTable:
     name: str
     types: dict[str, str]  # by column, as the user spelled it
     samples: dict[str, list[str]]  # some values of each column of text, numbers or dates
+    rows: Relation
 
     def column(self, name: str) -> str:
         if found := match_name(name, self.types):
@@ -40,7 +44,8 @@ class SourceTable:
         return list(dict.fromkeys(found))
 
 
-def find(workspace: Workspace, name: str) -> SourceTable:
+@contextmanager
+def find(workspace: Workspace, name: str) -> Iterator[SourceTable]:
     workspace.require_own_project()
     project, document = workspace.project, Document.read(workspace.root)
     check_ready(project)
@@ -53,7 +58,8 @@ def find(workspace: Workspace, name: str) -> SourceTable:
         with database.connect(workspace.database, read_only=True) as connection:
             if database.has_table(connection, "raw", table):
                 shortest = source if match_name(table, models) else table
-                return _describe(connection, quote_name("raw", table), shortest)
+                yield _describe(connection, quote_name("raw", table), shortest)
+                return
     # dbt alone knows how to reach it. It copies the rows into a draft, which is then thrown away.
     with publishing.draft(workspace) as copy:
         with database.connect(copy, read_only=False) as connection:
@@ -65,7 +71,7 @@ def find(workspace: Workspace, name: str) -> SourceTable:
         )
         [probe] = (node for node in nodes if node["name"] == PROBE)
         with database.connect(copy, read_only=True) as connection:
-            return _describe(connection, quote_name(probe["schema"], probe["table"]), source)
+            yield _describe(connection, quote_name(probe["schema"], probe["table"]), source)
 
 
 def remembered_variables(workspace: Workspace) -> dict[str, Any]:
@@ -83,4 +89,4 @@ def _describe(connection: Connection, table: str, name: str) -> SourceTable:
             value = f"left(trim({quote_name(column)}::varchar), 2000)"
             query = f"select {value} from {table} where {value} <> '' limit {SAMPLE_ROWS}"
             samples[column] = [row[0] for row in connection.execute(query).fetchall()]
-    return SourceTable(name, types, samples)
+    return SourceTable(name, types, samples, connection.sql(f"from {table}"))

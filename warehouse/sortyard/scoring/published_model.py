@@ -1,5 +1,6 @@
 """A published model, taken out of its warehouse to score batches of rows anywhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,22 @@ from sortyard.store import database
 from sortyard.store.catalog import Catalog
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.topics import read_merges
+from sortyard_models.embeddings.encoder import Encoder
+from sortyard_models.embeddings.static import Vectors
 from sortyard_models.errors import ModelError
+from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.stored import StoredFit
+
+
+@dataclass(frozen=True)
+class _Unstored:
+    """Embeds all the given rows, and keeps nothing."""
+
+    encoder: Encoder
+    read_texts: Callable[[], pa.Array]
+
+    def embed(self, keys: pa.Array) -> Vectors:
+        return self.encoder.embed(self.read_texts().to_pylist())
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,7 @@ class PublishedModel:
 
     def score(self, rows: pa.Table, output: str = "assignments", *, threads: int = 1) -> pa.Table:
         """`rows` has the columns of the model's input, and all the rows of each of its keys."""
-        outputs = [step for step in self.queries if step != "counts"]
+        outputs = [step for step in self.queries if step not in ("counts", "texts")]
         if output not in outputs:
             raise ModelError(f"{self.name} has no output {output!r}. It has: {', '.join(outputs)}.")
         with duckdb.connect(config={"threads": threads}) as connection:
@@ -74,7 +89,7 @@ class PublishedModel:
             ).keys
             if "counts" in self.queries:
                 counts = connection.sql(self.queries["counts"])
-                connection.register("scored", self._run_kernels(rows, keys, counts))
+                connection.register("scored", self._run_kernels(connection, keys, counts))
                 connection.register("fit", self.fit.row)
             if self.topics is not None:
                 connection.register("topics", self.topics)
@@ -85,7 +100,7 @@ class PublishedModel:
         return [self.key, *self.fit.settings.get("features", contents)]
 
     def _run_kernels(
-        self, rows: pa.Table, keys: pa.Array, counts: duckdb.DuckDBPyRelation
+        self, connection: duckdb.DuckDBPyConnection, keys: pa.Array, counts: duckdb.DuckDBPyRelation
     ) -> pa.Table:
         corpus = relations.read_corpus(keys, counts)
         if self.topics is not None:
@@ -95,4 +110,10 @@ class PublishedModel:
         from sortyard_models.labels.engine import Documents
         from sortyard_models.labels.scoring import predictions
 
-        return predictions(Documents(corpus, lambda: rows.sort_by(self.key)["text"]), self.fit)
+        def read_texts() -> pa.Array:
+            texts = connection.sql(self.queries["texts"]).order(self.key).to_arrow_table()
+            return texts["text"].combine_chunks().fill_null("")
+
+        encoder = LabelSettings.from_fit(self.fit.settings).sentence_encoder
+        embedder = _Unstored(encoder, read_texts) if encoder else None
+        return predictions(Documents(corpus, read_texts, embedder), self.fit)

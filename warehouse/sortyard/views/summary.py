@@ -76,10 +76,11 @@ def _clusters(catalog: Catalog, name: str) -> Iterator[str]:
 
 
 def _labels(catalog: Catalog, name: str) -> Iterator[str]:
-    query = "from {} where split = 'test' and metric = 'micro_f1'"
-    for score in catalog.rows(f"{name}_label_scores", query):
+    query = "from {} where split = 'test' and metric in ('accuracy', 'micro_f1') order by metric"
+    for score in catalog.rows(f"{name}_label_scores", query)[:1]:
+        metric = score["metric"].replace("micro_f1", "micro-F1")
         yield (
-            f"Test micro-F1 {score['value']:.3f}, against {score['baseline_value']:.3f} for the "
+            f"Test {metric} {score['value']:.3f}, against {score['baseline_value']:.3f} for the "
             f"commonest labels. Predictions are in {name}_label_predictions"
         )
     query = """

@@ -33,6 +33,7 @@
     {% elif settings.get('engine') == 'linear' %}
         {{ return({
             'counts': counts,
+            'texts': sortyard.clean_texts('given', sortyard.wording(fit)),
             'assignments': sortyard.label_assignments('scored', 'fit'),
             'predictions': sortyard.label_predictions('scored', 'fit', 'given'),
         }) }}

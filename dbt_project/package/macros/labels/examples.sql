@@ -103,3 +103,14 @@
         given_split
     from spelled
 {%- endmacro %}
+
+
+{# A subquery with the documents whose words a fit may know: unlabelled ones too, but none of the test split. #}
+{% macro _learned_documents(splits, examples) -%}
+    (
+        select document_id from {{ splits }}
+        where split in ('train', 'devtest', 'unlabelled')
+        except
+        select document_id from {{ examples }} where given_split not in ('train', 'devtest')
+    )
+{%- endmacro %}

@@ -4,7 +4,9 @@
         select
             document_id,
             string_agg(label, ', ' order by probability desc, label) filter (is_predicted) as predicted_labels,
-            min(status) as status
+            min(status) as status,
+            arg_min(label, (-probability, label)) as top_label,
+            max(probability) as top_probability
         from {{ probabilities }}
         group by document_id
     ),
@@ -18,7 +20,9 @@
         document_id as {{ sortyard.identifier(key) }},
         coalesce(split, 'new') as split,
         predicted_labels,
-        status
+        status,
+        top_label,
+        top_probability
     from documents left join splits on {{ sortyard._key_text('document_id') }} = training_key
     order by document_id
 {%- endmacro %}

@@ -62,3 +62,22 @@
     left join {{ sortyard.portable(labels) }} as given using ({{ name }})
     group by 1
 {%- endmacro %}
+
+
+{% macro _label_queue(ranking, examples, key, wording) -%}
+    with texts as materialized (
+        select document_id, text, labels from {{ examples }} where document_id in (select document_id from {{ ranking }})
+    )
+
+    select
+        document_id as {{ sortyard.identifier(key) }},
+        queue_rank,
+        reason,
+        suggested_label,
+        array_to_string(labels, ', ') as actual_labels,
+        {{ sortyard._excerpt('text') }} as excerpt
+    from {{ ranking }}
+    inner join (select document_id, labels from texts) using (document_id)
+    inner join ({{ sortyard.clean_texts('texts', wording) }}) using (document_id)
+    order by queue_rank
+{%- endmacro %}

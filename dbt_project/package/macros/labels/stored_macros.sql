@@ -18,13 +18,20 @@
         ),
 
         probabilities as (
-            select label_name, position, 1 / (1 + exp(least(-(total + intercept), 80))) as probability, threshold
+            {%- if sortyard._fit_settings(fit).get('single_label') %}
+            select label_name, position, odds / sum(odds) over () as probability, probability >= 0.001 as is_shown,
+                row_number() over (order by odds desc, position) = 1 as is_predicted
+            from (select *, exp(total + intercept - max(total + intercept) over ()) as odds from sums inner join label_rows using (position))
+            {%- else %}
+            select label_name, position, 1 / (1 + exp(least(-(total + intercept), 80))) as probability,
+                probability >= threshold as is_shown, is_shown as is_predicted
             from sums inner join label_rows using (position)
+            {%- endif %}
         )
 
-        select label_name as {{ sortyard.identifier(label) }}, probability, probability >= threshold as is_predicted
+        select label_name as {{ sortyard.identifier(label) }}, probability, is_predicted
         from probabilities
-        qualify probability >= threshold or row_number() over (order by probability desc, position) <= 5
+        qualify is_shown or row_number() over (order by probability desc, position) <= 5
         order by probability desc, position
     {%- endset -%}
     {{ sortyard._linear_macro(fit, [parameter], body) }}
@@ -55,9 +62,9 @@
 
 
 {% macro _linear_macro(fit, parameters, body) -%}
-    {%- set engine = sortyard._fit_settings(fit).get('engine') -%}
-    {%- set refusal = "select error('SQL can score only a fit of the linear engine.') as problem" -%}
-    {{ sortyard.stored_macro(parameters, body if engine == 'linear' else refusal) }}
+    {%- set settings = sortyard._fit_settings(fit) -%}
+    {%- set refusal = "select error('SQL can score only a fit of the linear engine, without an encoder.') as problem" -%}
+    {{ sortyard.stored_macro(parameters, body if settings.get('engine') == 'linear' and not settings.get('encoder') else refusal) }}
 {%- endmacro %}
 
 

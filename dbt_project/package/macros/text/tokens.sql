@@ -16,12 +16,16 @@
         {%- if phrases %}
         select
             document_id,
-            unnest(words || list_transform(
+            unnest(all_words || list_transform(
                 list_zip(words, words[2:], true), lambda pair: pair[1] || ' ' || pair[2]
             )) as term
         from (
-            select document_id, list_filter({{ pieces }}, lambda term: {{ is_token }}) as words
-            from {{ documents }}
+            {#- In a long text the words say enough, and pairs would double the work. #}
+            select document_id, all_words, list_filter(
+                {{ 'case when len(all_words) <= 60 then all_words else [] end' if phrases == 'auto' else 'all_words' }},
+                lambda term: {{ is_token }}
+            ) as words
+            from (select document_id, {{ pieces }} as all_words from {{ documents }})
         )
         {%- else %}
         select document_id, unnest({{ pieces }}) as term

@@ -3,9 +3,10 @@
 from sortyard_models.labels.linear.fitting import fit
 from sortyard_models.labels.linear.model import (
     ALGORITHM_VERSION,
+    Columns,
     LinearFit,
     LinearModel,
     probabilities,
 )
 
-__all__ = ["ALGORITHM_VERSION", "LinearFit", "LinearModel", "fit", "probabilities"]
+__all__ = ["ALGORITHM_VERSION", "Columns", "LinearFit", "LinearModel", "fit", "probabilities"]

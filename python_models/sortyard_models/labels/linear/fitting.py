@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sortyard_models.errors import ModelError
-from sortyard_models.labels.linear.model import LinearFit, checked_features
+from sortyard_models.labels.linear.model import Columns, LinearFit, checked_features
 
 
 def fit(
@@ -15,6 +15,9 @@ def fit(
     devtest_features: csr_array,
     devtest_labels: csr_array,
     *,
+    unlabelled: csr_array | None = None,
+    columns: Columns | None = None,
+    is_single: bool = False,
     regularization: float | None = None,
     seed: int = 0,
     threads: int,
@@ -23,6 +26,7 @@ def fit(
 
     Features are (n_documents, n_terms), in rows of about unit length. Labels are 0 or 1, in
     (n_documents, n_labels). The result depends on the order of the rows, but not on `threads`.
+    Where each row has a single label, `unlabelled` rows are learned from if that helps.
     """
     row_count, term_count = train_features.shape
     label_count = train_labels.shape[1]
@@ -36,6 +40,7 @@ def fit(
     if threads < 1:
         raise ModelError(f"threads must be 1 or more, not {threads}.")
 
+    is_guessed = is_single and label_count > 1
     # Imported late, so that a process which only scores never loads numba.
     from sortyard_models.labels.linear.selection import select_and_refit
 
@@ -44,6 +49,13 @@ def fit(
         _checked_labels(train_labels, (row_count, label_count), "training"),
         checked_features(devtest_features, term_count, "devtest features"),
         _checked_labels(devtest_labels, (devtest_features.shape[0], label_count), "devtest"),
+        unlabelled=checked_features(
+            unlabelled if is_guessed and unlabelled is not None else train_features[:0],
+            term_count,
+            "unlabelled features",
+        ),
+        columns=columns or Columns(term_count),
+        is_single=is_single,
         regularization=regularization,
         seed=seed,
         threads=threads,

@@ -1,4 +1,4 @@
-"""Uncalibrated scores for every label, from terms and from their latent directions."""
+"""Uncalibrated scores for every label, from terms and from a projection of them."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -8,23 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sortyard_models.labels.linear.descent import BLOCK_WIDTH, solve_block
-from sortyard_models.labels.linear.latent import latent_projection
 
-# The squared length of a row's latent features, for each unit of regularization. Labels that want
-# strong regularization are diffuse, and gain from related terms; those that hang on a keyword want
-# little of either. So one setting moves both.
-LATENT_SHARE = 0.5
 INTERCEPT_FEATURE = 0.5
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    """Rows to learn from, with what does not depend on the regularization."""
-
-    features: csr_array  # (n_documents, n_terms)
-    labels: csr_array  # (n_documents, n_labels)
-    projection: NDArray[np.float32]  # (n_terms, n_dimensions)
-    rates: NDArray[np.float64]  # (n_labels,), strictly between 0 and 1
 
 
 @dataclass(frozen=True)
@@ -38,28 +23,6 @@ class Margins:
         scores: NDArray[np.float32] = features @ self.weights
         scores += self.intercepts
         return scores
-
-
-def training_set(
-    features: csr_array, labels: csr_array, *, seed: int, pool: Executor
-) -> TrainingSet:
-    rates = (labels.sum(axis=0) + 0.5) / (labels.shape[0] + 1)
-    return TrainingSet(features, labels, latent_projection(features, seed=seed, pool=pool), rates)
-
-
-def fit_margins(rows: TrainingSet, *, regularization: float, seed: int, pool: Executor) -> Margins:
-    projection = rows.projection * np.float32((LATENT_SHARE * regularization) ** 0.5)
-    # Scores shrink towards the label's mean sign, not towards the decision boundary.
-    offsets = (2 * rows.rates - 1).astype(np.float32)
-    return folded_margins(
-        rows.features,
-        rows.labels,
-        projection,
-        offsets,
-        regularization=regularization,
-        seed=seed,
-        pool=pool,
-    )
 
 
 def folded_margins(

@@ -1,5 +1,6 @@
 """A fitted linear classifier, and how it scores documents."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,31 +10,48 @@ from scipy.sparse import csr_array
 from sortyard_models.errors import ModelError
 
 # Raise this when the same input would give another model, so that stored fits are renewed.
-ALGORITHM_VERSION: int = 1
+ALGORITHM_VERSION: int = 2
 
 
 @dataclass(frozen=True)
 class LinearModel:
-    """`probability = sigmoid(x @ weights + intercepts)`; predicted where `>= thresholds`."""
+    """`probability = sigmoid(x @ weights + intercepts)`; predicted where `>= thresholds`.
+
+    Where each document has a single label, a softmax takes the sigmoid's place.
+    """
 
     weights: NDArray[np.float32]  # (n_terms, n_labels)
     intercepts: NDArray[np.float32]  # (n_labels,)
     thresholds: NDArray[np.float32]  # (n_labels,)
     regularization: float
+    is_single: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LinearFit(LinearModel):
     """A model, with devtest's probabilities from weights that had not seen those rows."""
 
     devtest_probabilities: NDArray[np.float32]  # (n_devtest, n_labels)
+    # The same for the training rows, in batches. They are worked out as they are read.
+    train_probabilities: Callable[[], Iterator[tuple[NDArray[np.intp], NDArray[np.float32]]]]
+    uses_pairs: bool
+    uses_vectors: bool
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What is known about the features: first the terms, then any of an encoder."""
+
+    term_count: int
+    is_pair: NDArray[np.bool_] | None = None  # word pairs that the fit may do without
+    folding: NDArray[np.float32] | None = None  # (n_terms, n_dimensions), to word vectors
 
 
 def probabilities(features: csr_array, model: LinearModel) -> NDArray[np.float32]:
     """Each label's probability for each row, which depends on that row alone."""
     logits = checked_features(features, len(model.weights), "features") @ model.weights
     logits += model.intercepts
-    return sigmoid(logits)
+    return softmax(logits) if model.is_single else sigmoid(logits)
 
 
 def checked_features(features: csr_array, term_count: int, name: str) -> csr_array:

@@ -1,17 +1,20 @@
-"""Choose regularization, calibration and thresholds on held-out rows, then refit on every row."""
+"""Choose a recipe, calibration and thresholds on held-out rows, then refit on every row."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from threadpoolctl import threadpool_limits
 
-from sortyard_models.labels.linear.calibration import Calibration, calibrate
-from sortyard_models.labels.linear.margins import TrainingSet, fit_margins, training_set
-from sortyard_models.labels.linear.model import LinearFit, sigmoid
+from sortyard_models.labels.linear.calibration import calibrate
+from sortyard_models.labels.linear.model import Columns, LinearFit, sigmoid, softmax
+from sortyard_models.labels.linear.recipes import Positions, Recipe, Trainer, label_rates
+from sortyard_models.labels.linear.softmax import fit_softmax
 from sortyard_models.labels.thresholds import choose_thresholds
 
 FIRST_REGULARIZATION = 1.0
@@ -20,24 +23,22 @@ WEAKER = (0.3, 0.1)
 MIN_HELD_OUT_ROWS = 1_000
 MAX_HELD_OUT_ROWS = 20_000
 FOLDS = 5
+# From so many rows on, two folds are enough to judge each row by the others.
+MANY_ROWS = 3_000
 # The penalty acts as a prior, whose best strength hardly depends on the number of rows.
 MAX_SEARCH_ROWS = 30_000
+BATCH_ROWS = 4096
 
-
-@dataclass(frozen=True)
-class _Holdout:
-    """Rows to learn from, and others to judge on."""
-
-    training: TrainingSet
-    features: csr_array
-    labels: csr_array
+Lines = tuple[NDArray[np.float32], NDArray[np.float32]]  # each label's slope and intercept
+Holdout = tuple[Positions, Positions]  # rows to learn from, and others to judge on
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    regularization: float
-    calibration: Calibration
-    scores: NDArray[np.float32]  # (n_held_out, n_labels), devtest's rows first
+    recipe: Recipe
+    loss: float
+    scores: NDArray[np.float32]  # (n_held_out, n_labels)
+    lines: Callable[[Positions], Lines]  # for scores that were learned from these rows
 
 
 def select_and_refit(
@@ -46,100 +47,135 @@ def select_and_refit(
     devtest_features: csr_array,
     devtest_labels: csr_array,
     *,
+    unlabelled: csr_array,
+    columns: Columns,
+    is_single: bool,
     regularization: float | None,
     seed: int,
     threads: int,
 ) -> LinearFit:
     """`fit`, on input that has been checked."""
-    # BLAS rounds differently on another number of threads, and the pool already fills the cores.
-    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
-        train = training_set(train_features, train_labels, seed=seed, pool=pool)
-        holdouts = _holdouts(_Holdout(train, devtest_features, devtest_labels), seed, pool)
-        held_out_labels = vstack([holdout.labels for holdout in holdouts], format="csr")
-        judged = np.random.default_rng(seed).permutation(held_out_labels.shape[0])
-        judged = np.sort(judged[:MAX_HELD_OUT_ROWS])
+    features = vstack([train_features, devtest_features, unlabelled], format="csr")
+    labels = vstack([train_labels, devtest_labels], format="csr")
+    everything, random = np.arange(labels.shape[0]), np.random.default_rng(seed)
+    train, devtest = np.split(everything, [train_labels.shape[0]])
+    link = softmax if is_single else sigmoid
 
-        def attempt(strength: float) -> _Candidate:
-            scores = np.vstack([_scores(holdout, strength, seed, pool) for holdout in holdouts])
-            calibration = calibrate(scores[judged], held_out_labels[judged], train.rates)
-            return _Candidate(strength, calibration, scores)
+    def sample(rows: Positions, most: int) -> Positions:
+        return rows if len(rows) <= most else np.sort(random.permutation(rows)[:most])
 
-        if regularization is None and train_features.shape[0] > MAX_SEARCH_ROWS:
-            regularization = _search_on_sample(holdouts[0], seed, pool)
-        chosen = _search(attempt) if regularization is None else attempt(regularization)
-        slopes, intercepts = chosen.calibration.lines(train.rates)
-        held_out_probabilities = sigmoid(chosen.scores * slopes + intercepts)
+    judged = sample(devtest, MAX_HELD_OUT_ROWS)
+    with _workers(threads) as pool:
+        trainer = Trainer(features, labels, columns, is_single, seed, pool)
+        holdouts = _holdouts(sample(train, MAX_SEARCH_ROWS), judged, seed)
+        chosen = _search(trainer, holdouts, regularization)
+        recipe, held = chosen.recipe, np.concatenate([rows for _, rows in holdouts])
+        if len(train) > MAX_SEARCH_ROWS or len(judged) < len(devtest):
+            holdouts = _holdouts(train, devtest, seed)
+            chosen = _attempt(trainer, holdouts, recipe)
+            held = np.concatenate([rows for _, rows in holdouts])
+        margins = trainer.margins(everything, recipe)
+    slopes, intercepts = chosen.lines(train)
+    held_out = link(chosen.scores * slopes + intercepts)
 
-        everything = train
-        if devtest_features.shape[0]:
-            everything = training_set(
-                vstack([train_features, devtest_features], format="csr"),
-                vstack([train_labels, devtest_labels], format="csr"),
-                seed=seed,
-                pool=pool,
-            )
-        margins = fit_margins(
-            everything, regularization=chosen.regularization, seed=seed, pool=pool
-        )
-        growth = everything.features.shape[0] / train_features.shape[0]
-        slopes, intercepts = chosen.calibration.lines(everything.rates, growth=growth)
+    def train_probabilities() -> Iterator[tuple[Positions, NDArray[np.float32]]]:
+        if len(held) == len(everything):
+            yield held[len(devtest) :], held_out[len(devtest) :]
+            return
+        for kept, rows in _folds(train, FOLDS if len(train) < MANY_ROWS else 2, seed):
+            with _workers(threads) as trainer.pool:
+                others = trainer.margins(kept, recipe)
+            for batch in np.array_split(rows, len(rows) // BATCH_ROWS + 1):
+                yield (
+                    batch,
+                    link(others.scores(trainer.features(recipe)[batch]) * slopes + intercepts),
+                )
+
+    final_slopes, final_intercepts = chosen.lines(everything)
+    some = slice(None, None, len(held) // MAX_HELD_OUT_ROWS + 1)
     return LinearFit(
-        weights=margins.weights * slopes,
-        intercepts=margins.intercepts * slopes + intercepts,
-        thresholds=choose_thresholds(held_out_probabilities[judged], held_out_labels[judged]),
-        regularization=float(chosen.regularization),
-        devtest_probabilities=held_out_probabilities[: devtest_features.shape[0]],
+        weights=margins.weights * final_slopes,
+        intercepts=margins.intercepts * final_slopes + final_intercepts,
+        thresholds=choose_thresholds(held_out[some], labels[held[some]]),
+        regularization=recipe.regularization,
+        is_single=is_single,
+        devtest_probabilities=held_out[: len(devtest)],
+        train_probabilities=train_probabilities,
+        uses_pairs=recipe.uses_pairs,
+        uses_vectors=recipe.uses_vectors,
     )
 
 
-def _search_on_sample(devtest: _Holdout, seed: int, pool: Executor) -> float:
-    random, train = np.random.default_rng(seed), devtest.training
-    kept = np.sort(random.permutation(train.features.shape[0])[:MAX_SEARCH_ROWS])
-    held = np.sort(random.permutation(devtest.features.shape[0])[:MAX_HELD_OUT_ROWS])
-    sample = training_set(train.features[kept], train.labels[kept], seed=seed, pool=pool)
-    holdouts = _holdouts(_Holdout(sample, devtest.features[held], devtest.labels[held]), seed, pool)
-    labels = vstack([holdout.labels for holdout in holdouts], format="csr")
-
-    def attempt(strength: float) -> _Candidate:
-        scores = np.vstack([_scores(holdout, strength, seed, pool) for holdout in holdouts])
-        return _Candidate(strength, calibrate(scores, labels, sample.rates), scores)
-
-    return _search(attempt).regularization
+@contextmanager
+def _workers(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """BLAS rounds differently on another number of threads, and the pool fills the cores."""
+    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        yield pool
 
 
-def _holdouts(devtest: _Holdout, seed: int, pool: Executor) -> list[_Holdout]:
+def _folds(rows: Positions, count: int, seed: int) -> Iterator[Holdout]:
+    folds = np.random.default_rng(seed).permutation(len(rows)) % count
+    for fold in range(min(count, len(rows)) if len(rows) > 1 else 0):
+        yield rows[folds != fold], rows[folds == fold]
+
+
+def _holdouts(train: Positions, devtest: Positions, seed: int) -> list[Holdout]:
     """Devtest, and as many folds of the training rows as it takes to have enough to judge on."""
-    features, labels = devtest.training.features, devtest.training.labels
-    folds = np.random.default_rng(seed).permutation(features.shape[0]) % FOLDS
-    holdouts = [devtest]
-    for fold in range(FOLDS):
-        if sum(holdout.labels.shape[0] for holdout in holdouts) >= MIN_HELD_OUT_ROWS:
-            break
-        held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        if len(held) and len(kept):
-            rest = training_set(features[kept], labels[kept], seed=seed, pool=pool)
-            holdouts.append(_Holdout(rest, features[held], labels[held]))
+    holdouts = [(train, devtest)]
+    for fold in _folds(train, FOLDS, seed):
+        if sum(len(held) for _, held in holdouts) < MIN_HELD_OUT_ROWS:
+            holdouts.append(fold)
     return holdouts
 
 
-def _scores(
-    holdout: _Holdout, regularization: float, seed: int, pool: Executor
-) -> NDArray[np.float32]:
-    if holdout.labels.shape[0] == 0:
-        return np.empty(holdout.labels.shape, np.float32)
-    margins = fit_margins(holdout.training, regularization=regularization, seed=seed, pool=pool)
-    return margins.scores(holdout.features)
+def _attempt(trainer: Trainer, holdouts: list[Holdout], recipe: Recipe) -> _Candidate:
+    scores = np.vstack(
+        [np.empty((0, trainer.labels.shape[1]), np.float32)]
+        + [
+            trainer.margins(kept, recipe).scores(trainer.features(recipe)[held])
+            for kept, held in holdouts
+            if len(held)
+        ]
+    )
+    some = slice(None, None, len(scores) // MAX_HELD_OUT_ROWS + 1)
+    labels, train = (
+        trainer.labels[np.concatenate([held for _, held in holdouts])[some]],
+        holdouts[0][0],
+    )
+    if trainer.is_single:
+        slopes, shifts, loss = fit_softmax(scores[some], labels.indices)
+        return _Candidate(recipe, loss, scores, lambda _: (slopes, shifts))
+    calibration = calibrate(scores[some], labels, label_rates(trainer.labels[train]))
+    return _Candidate(
+        recipe,
+        calibration.loss,
+        scores,
+        lambda rows: calibration.lines(
+            label_rates(trainer.labels[rows]), growth=len(rows) / len(train)
+        ),
+    )
 
 
-def _search(attempt: Callable[[float], _Candidate]) -> _Candidate:
-    """Walk away from the first value for as long as the held-out loss falls."""
-    best = attempt(FIRST_REGULARIZATION)
-    for ladder in (STRONGER, WEAKER):
-        for regularization in ladder:
-            candidate = attempt(regularization)
-            if candidate.calibration.loss >= best.calibration.loss:
-                break
-            best = candidate
-        if best.regularization != FIRST_REGULARIZATION:
-            break
+def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | None) -> _Candidate:
+    """Starts with everything, and keeps each change that lowers the held-out loss."""
+    first, columns = regularization or FIRST_REGULARIZATION, trainer.columns
+    attempt = partial(_attempt, trainer, holdouts)
+    best = attempt(Recipe(first, columns.is_pair is not None, columns.folding is not None))
+
+    def improves(**change: float) -> bool:
+        nonlocal best
+        before, best = (
+            best,
+            min(best, attempt(replace(best.recipe, **change)), key=lambda c: c.loss),
+        )
+        return best is not before
+
+    for part in "uses_vectors", "uses_pairs":
+        if getattr(best.recipe, part):
+            improves(**{part: False})
+    for ladder in (STRONGER, WEAKER) if regularization is None else ():
+        if best.recipe.regularization == first:
+            all(improves(regularization=strength) for strength in ladder)
+    if trainer.all_features.shape[0] > trainer.labels.shape[0]:
+        improves(uses_unlabelled=True)
     return best

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from sortyard_models.labels.linear.model import softmax
 
-_PRIOR_SLOPE, _SHARED_DEVIATION = 5.0, 1.0
+PRIOR_SLOPE, _SHARED_DEVIATION = 5.0, 1.0
 
 
 def fit_softmax(
     scores: NDArray[np.float32],  # (n_rows, n_classes)
     truth: NDArray[np.intp],  # (n_rows,)
-    deviations: tuple[float, float],
+    deviations: tuple[float, float] = (0.05, 0.15),
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], float]:
     """Each class's slope and intercept, and their loss, the negative log posterior.
 
@@ -29,7 +29,7 @@ def fit_softmax(
 
     def lines(point: NDArray[np.float64]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         log_slopes, intercepts = (point * units)[1:].reshape(2, count)
-        slopes = _PRIOR_SLOPE * np.exp(np.clip(point[0] * units[0] + log_slopes, -10, 10))
+        slopes = PRIOR_SLOPE * np.exp(np.clip(point[0] * units[0] + log_slopes, -10, 10))
         return slopes.astype(np.float32), intercepts.astype(np.float32)
 
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

@@ -45,7 +45,9 @@ def resized(points: Vectors, groups: Groups, k: int, seed: int) -> tuple[Groups,
     """
     before, present = groups, np.unique(groups[groups >= 0])
     groups, count = np.where(groups >= 0, np.searchsorted(present, groups), -1), len(present)
-    groups[groups < 0] = (points[groups < 0] @ spherical.centres(points, groups, count).T).argmax(axis=1)
+    groups[groups < 0] = (points[groups < 0] @ spherical.centres(points, groups, count).T).argmax(
+        axis=1
+    )
     for count in range(len(present), k, -1):
         kept, merged = _cheapest_merge(points, groups, count)
         groups[groups == merged] = kept
@@ -58,7 +60,9 @@ def resized(points: Vectors, groups: Groups, k: int, seed: int) -> tuple[Groups,
                 splits[group] = _split(points, np.flatnonzero(groups == group), random)
         groups[splits.pop(max(splits, key=lambda group: splits[group][0]))[1]] = count
 
-    shared = (spherical.membership(groups, k) @ spherical.membership(before, present[-1] + 1).T).toarray()
+    shared = (
+        spherical.membership(groups, k) @ spherical.membership(before, present[-1] + 1).T
+    ).toarray()
     origins = shared.argmax(axis=1)
     is_heir = (shared.argmax(axis=0)[origins] == np.arange(k)) & shared.any(axis=1)
     return groups, np.where(is_heir, origins, -1)

@@ -58,7 +58,11 @@ class EmbeddingSweep(Sweep):
                 float
             ) + TERM_PRIOR
             topic_terms = smoothed / smoothed.sum(axis=1, keepdims=True)
-            scores = {"modularity": modularities[k], "silhouette": silhouettes[k], **quality.of_top_terms(counts, topic_terms)}
+            scores = {
+                "modularity": modularities[k],
+                "silhouette": silhouettes[k],
+                **quality.of_top_terms(counts, topic_terms),
+            }
             nearness = (points * spherical.centres(points, groups, k)[groups]).sum(axis=1)
             columns["selection"] += selection_records(k, None, scores)
             columns["partitions"].append({"k": k, "groups": groups + 1, "shares": nearness})

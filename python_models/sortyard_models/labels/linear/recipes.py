@@ -1,0 +1,142 @@
+"""The choices that a fit makes, and the margins that each choice gives."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array, vstack
+
+from sortyard_models.embeddings.static import Vectors, unit_rows
+from sortyard_models.labels.linear.latent import latent_projection
+from sortyard_models.labels.linear.margins import Margins, folded_margins
+from sortyard_models.labels.linear.model import Columns
+
+# The squared length of a row's latent features, for each unit of regularization. Labels that want
+# strong regularization are diffuse, and gain from related terms; those that hang on a keyword want
+# little of either. So one setting moves both.
+LATENT_SHARE = 0.5
+# The length of a row's word vectors, beside its terms' length of 1.
+VECTOR_LENGTH = 1.2
+# The labels' means count less from so many examples a label on.
+PROTOTYPE_EXAMPLES = 10
+GUESSED_SHARE, GUESS_REGULARIZATION = 0.7, 3.0
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    regularization: float
+    uses_pairs: bool
+    uses_vectors: bool
+    uses_unlabelled: bool = False
+
+
+@dataclass
+class Trainer:
+    """Learns from any of the rows. What needs no labels is worked out once, from all of them."""
+
+    all_features: csr_array  # of the labelled rows, and then of any unlabelled ones
+    labels: csr_array
+    columns: Columns
+    is_single: bool
+    seed: int
+    pool: Executor
+    _latent: NDArray[np.float32] = field(init=False)
+    _words: csr_array = field(init=False)
+
+    def __post_init__(self) -> None:
+        features, columns = self.all_features, self.columns
+        self._words = features if columns.is_pair is None else _without_pairs(features, columns)
+        self._latent = np.zeros((0, 0), np.float32)
+        if columns.term_count:
+            is_all = columns.term_count == features.shape[1]
+            terms = self._words if is_all else self._words[:, : columns.term_count]
+            self._latent = latent_projection(terms, seed=self.seed, pool=self.pool)
+
+    def features(self, recipe: Recipe) -> csr_array:
+        return self.all_features if recipe.uses_pairs else self._words
+
+    def margins(self, rows: Positions, recipe: Recipe) -> Margins:
+        features, labels = self.features(recipe)[rows], self.labels[rows]
+        margins = self._fit(features, labels, recipe, recipe.regularization)
+        if not recipe.uses_unlabelled:
+            return margins
+        # Self-training: the surer guesses among the unlabelled rows become examples too.
+        unlabelled = self.features(recipe)[self.labels.shape[0] :]
+        guessed, guesses = _surer_guesses(margins.scores(unlabelled))
+        features = vstack([features, features, unlabelled[guessed]], format="csr")
+        one_hot = eye_array(labels.shape[1], dtype=bool, format="csr")[guesses]
+        labels = vstack([labels, labels, one_hot], format="csr")
+        return self._fit(features, labels, recipe, GUESS_REGULARIZATION)
+
+    def _fit(
+        self, features: csr_array, labels: csr_array, recipe: Recipe, regularization: float
+    ) -> Margins:
+        latent = self._latent * np.float32((LATENT_SHARE * recipe.regularization) ** 0.5)
+        vectors = latent[:, :0]
+        if recipe.uses_vectors and self.columns.folding is not None:
+            vectors = self.columns.folding * np.float32(VECTOR_LENGTH)
+        encoded = (0, features.shape[1] - self.columns.term_count), (0, 0)
+        # Scores shrink towards the label's mean sign, not towards the decision boundary.
+        offsets = (2 * label_rates(labels) - 1).astype(np.float32)
+        margins = folded_margins(
+            features,
+            labels,
+            np.pad(np.hstack([latent, vectors]), encoded),
+            offsets,
+            regularization=regularization,
+            seed=self.seed,
+            pool=self.pool,
+        )
+        if not self.is_single:
+            return margins
+        # One label's scores are compared with another's, so its rate must count again.
+        weights, intercepts = _prototypes(features, labels, np.pad(vectors, encoded))
+        return Margins(margins.weights + weights, margins.intercepts + intercepts + offsets + 1)
+
+
+def label_rates(labels: csr_array) -> NDArray[np.float64]:
+    """Strictly between 0 and 1."""
+    return np.asarray((labels.sum(axis=0) + 0.5) / (labels.shape[0] + 1))
+
+
+def _prototypes(
+    features: csr_array, labels: csr_array, vectors: Vectors
+) -> tuple[Vectors, Vectors]:
+    """Weights and intercepts for a row's likeness to each label's mean.
+
+    Margins rest on the few examples at a label's edge. With few examples, the mean is steadier.
+    """
+    sizes, overall = labels.sum(axis=0), features.mean(axis=0)
+    sums = (labels.T.astype(np.float32) @ features).toarray()
+    means = np.where(sizes[:, None], sums / np.maximum(sizes, 1)[:, None] - overall, 0).astype(
+        np.float32
+    )
+    weights = unit_rows(means).T + vectors @ unit_rows(means @ vectors).T
+    weights *= np.float32(min(1, (PROTOTYPE_EXAMPLES / sizes.mean()) ** 0.5))
+    return weights, (-overall @ weights).astype(np.float32)
+
+
+def _surer_guesses(scores: NDArray[np.float32]) -> tuple[Positions, Positions]:
+    """Rows and their labels. Each label keeps the same share, so that none crowds out another."""
+    guesses, ordered = scores.argmax(axis=1), np.sort(scores, axis=1)
+    order = np.lexsort((ordered[:, -2] - ordered[:, -1], guesses))
+    sizes = np.bincount(guesses)
+    places = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    rows = order[places + 1 <= GUESSED_SHARE * np.repeat(sizes, sizes)]
+    return rows, guesses[rows]
+
+
+def _without_pairs(features: csr_array, columns: Columns) -> csr_array:
+    """The terms that are left have unit length again."""
+    assert columns.is_pair is not None
+    words = features.copy()
+    is_term = words.indices < columns.term_count
+    words.data[is_term] *= ~columns.is_pair[words.indices[is_term]]
+    squares = csr_array((words.data**2 * is_term, words.indices, words.indptr), words.shape)
+    lengths = np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(words.indptr))
+    words.data /= np.where(is_term & (lengths > 0), lengths, 1)
+    words.eliminate_zeros()
+    return words
