@@ -19,6 +19,7 @@ BLOCK_ROWS = 10_000
 # A document weighs at most as much as this many median ones, or this share of the corpus.
 MOST_MEDIANS = 5
 MOST_CORPUS_SHARE = 0.0075
+GIANT_RATIO = 10
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,12 @@ def on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDAr
 def _length_weights(lengths: NDArray[np.float64]) -> NDArray[np.float64]:
     usual = MOST_MEDIANS * np.median(lengths[lengths > 0]) if lengths.any() else 1
     most = max(usual, MOST_CORPUS_SHARE * np.minimum(lengths, usual).sum())
-    return np.asarray(most / np.maximum(lengths, most))
+    # Some corpora have many long documents. One that dwarfs even those is a bulk order or a log.
+    is_giant = lengths > max(
+        GIANT_RATIO * np.quantile(lengths, 0.99, method="lower") if len(lengths) else 0, usual
+    )
+    limits = np.where(is_giant, usual, most)
+    return np.asarray(limits / np.maximum(lengths, limits))
 
 
 def _gathered(batches: Iterable[pa.RecordBatch], least_rows: int) -> Iterator[pa.Table]:

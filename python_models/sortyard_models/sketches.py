@@ -21,7 +21,7 @@ MOST_TERMS = 300
 LEAST_TOKENS = 1.5
 LEAST_CENTROID_TOKENS = 50
 _COPIED = ("settings", "fingerprint", "ids", "last_id", "document_prior", "term_prior", "seeds")
-_OF_COLUMNS = ("features", "point_means", "point_variances", "training_shares")
+_OF_COLUMNS = ("features", "log_units", "point_means", "point_variances", "training_shares")
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,35 @@ clusters:
   description: One row per cluster.
   sql: "{{ sortyard.clusters(ref(<< fit >>), ref(<< cluster_assignments >>)) }}"
   columns: [cluster_id, cluster_name, member_count, within_sse,
-    distinguishing_features: Up to three features that set it apart.]
+    distinguishing_features: Up to three features that set it apart.,
+    description: A few words that tell it from every other cluster.]
+
+cluster_profiles:
+  mart: NAME_cluster_profiles
+  when: features
+  description: One row per cluster and feature, in the feature's own units.
+  sql: "{{ sortyard._cluster_profiles(ref(<< input >>), ref(<< fit >>), ref(<< cluster_assignments >>), << key >>) }}"
+  columns: [cluster_id, cluster_name, feature, median: Half of its members lie below this. Null for a category.,
+    lower_quartile: A quarter of them lie below this., upper_quartile: A quarter of them lie above this.,
+    overall_median: The median of all rows., overall_lower_quartile: The lower quartile of all rows.,
+    overall_upper_quartile: The upper quartile of all rows., share: "For a category, its share of the members.",
+    overall_share: That category's share of all rows.]
+
+cluster_movements:
+  mart: NAME_cluster_movements
+  description: One row per cluster before and after the last build in which any row moved, came or went.
+  sql: "{{ sortyard._cluster_movements(ref(<< cluster_assignments >>), ref(<< fit >>), << last >>, << key >>) }}"
+  columns: [from_cluster_id: Null for rows that had no cluster or are new., from_cluster_name: That cluster's name.,
+    to_cluster_id: Null for rows that have no cluster now or are gone., to_cluster_name: That cluster's name.,
+    row_count: Rows that went this way.]
+
+last:
+  step: NAME_cluster_last
+  when: marts
+  description: One row per assigned row, kept for the movements of the next build.
+  sql: |
+    -- After {{ ref(<< cluster_movements >>) }}, which reads this table as it was.
+    {{ sortyard._last_clusters(ref(<< cluster_assignments >>), << key >>) }}
 
 centroids:
   mart: NAME_centroids

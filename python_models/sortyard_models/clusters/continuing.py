@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sortyard_models.clusters.recipes import Encoded, Points
+from sortyard_models.clusters.recipes import Encoded, Points, features_of, in_own_units
+from sortyard_models.clusters.skew import transformed
 from sortyard_models.lineage import LEAST_SIMILARITY
 from sortyard_models.rows import Mask, Rows, positions
 from sortyard_models.stored import StoredFit
@@ -33,12 +34,9 @@ class Predecessor:
 
     @staticmethod
     def of(fit: StoredFit, rows: Rows, encoded: Encoded, features: Features) -> "Predecessor":
-        old = fit.value("features")
+        old = features_of(fit)
         original = [
-            {
-                f["feature"]: value * f["scale"] + f["center"]
-                for f, value in zip(old, row, strict=True)
-            }
+            {f["feature"]: in_own_units(f, value) for f, value in zip(old, row, strict=True)}
             for row in fit.matrix("centroids")
         ]
         centroids = scaled(original, features)
@@ -81,12 +79,13 @@ class Predecessor:
 
 def scaled(centroids: list[dict[str, float]], features: Features) -> Matrix:
     """From original units. A feature that a centroid lacks takes the mean."""
-    return np.array(
-        [
-            [(row.get(f["feature"], f["center"]) - f["center"]) / f["scale"] for f in features]
-            for row in centroids
-        ]
-    )
+
+    def coordinate(row: dict[str, float], f: dict[str, Any]) -> float:
+        if f["feature"] not in row:
+            return 0
+        return float((transformed(row[f["feature"]], f.get("log_unit")) - f["center"]) / f["scale"])
+
+    return np.array([[coordinate(row, feature) for feature in features] for row in centroids])
 
 
 def _in_present_units(

@@ -28,7 +28,7 @@ class Plane:
         axes, origin, names = np.zeros((len(features), 2)), np.zeros(2), ["", ""]
         for index, feature in enumerate(features):
             axes[index, index], origin[index] = feature["scale"], feature["center"]
-            names[index] = feature["feature"]
+            names[index] = feature["feature"] + ", on a log scale" * bool(feature.get("log_unit"))
         return Plane(names, axes, origin)
 
     def place(self, points: Points) -> dict[str, NDArray[np.float64]]:

@@ -1,6 +1,6 @@
 """Fits k-means, anchored to the fit before it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sortyard_models.clusters import recipes
 from sortyard_models.clusters.continuing import Predecessor, scaled
+from sortyard_models.clusters.describing import descriptions
 from sortyard_models.clusters.drawing import Plane
 from sortyard_models.clusters.recipes import Encoded, Points, Recipe
 from sortyard_models.clusters.settings import KMeansSettings
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from sortyard_models.clusters.kmeans import Run
 
 ALGORITHM_VERSION = 1
+DESCRIBED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class ClusterLearner(Learner):
             *recipes.SCHEMA,
             ("ids", INTEGERS),
             ("centroids", pa.list_(NUMBERS)),  # as the recipe scales them
+            ("descriptions", TEXTS),
             ("point_means", NUMBERS),
             ("point_variances", NUMBERS),
             ("training_groups", INTEGERS),  # for each training key, a place in `ids` or -1
@@ -48,6 +51,7 @@ class ClusterLearner(Learner):
     recipe: Recipe
     recommended_k: int | None = None
     wording: str | None = None
+    input_remarks: tuple[str, ...] = ()
 
     def identity(self) -> dict[str, Any]:
         return {**self.settings.fitted(), "algorithm_version": ALGORITHM_VERSION}
@@ -62,17 +66,30 @@ class ClusterLearner(Learner):
         from sortyard_models.clusters import kmeans, quality
 
         learned, encoded = self.encode_all()
-        points, features = encoded.points, learned["features"]
-        old = (
-            Predecessor.of(refit.previous, self.rows, encoded, features) if refit.previous else None
-        )
+        features = learned["features"]
+        is_usual = recipes.usual_rows(encoded.points, features)
+        if not is_usual.all() and kmeans.distinct_count(encoded.points[is_usual]) < resolve_k(
+            self.settings, refit, self.recommended_k
+        ):
+            is_usual[:] = True
+        is_fitted = encoded.is_usable.copy()
+        is_fitted[is_fitted] = is_usual
+        points = encoded.points if is_usual.all() else encoded.points[is_usual]
+        usual = Encoded(points, is_fitted, encoded.unseen_share)
+        old = Predecessor.of(refit.previous, self.rows, usual, features) if refit.previous else None
         run = self._train(points, features, refit, old)
         order = _by_first_appearance(run)
         centroids = run.centroids[order]
         labels = np.argsort(order)[run.labels]
         similarity = old.similarity(centroids, labels) if old else np.empty((len(order), 0))
         groups = np.full(len(self.rows), -1, np.int32)
-        groups[encoded.is_usable] = labels
+        groups[is_fitted] = labels
+        some = slice(None, None, len(labels) // DESCRIBED_ROWS + 1)
+        gaps = quality.gaps(points[some], replace(run, labels=run.labels[some]))
+        # New rows will have their share of extreme ones too.
+        profiled = (
+            (labels, run.distances) if is_usual.all() else kmeans.nearest(encoded.points, centroids)
+        )
 
         means, variances = moments(points)
         total = float(variances.sum() * len(labels))
@@ -84,9 +101,11 @@ class ClusterLearner(Learner):
             "total_sse": total,
             "explained_share": 1 - run.sse / total,
             "silhouette": float(widths.mean()),
+            "real_groups": quality.real_group_count(gaps),
         }
         return {
             "centroids": centroids,
+            "descriptions": descriptions(points[some], labels[some], centroids, features),
             "point_means": means,
             "point_variances": variances,
             "outlier_distances": [_fence(run.distances[labels == i]) for i in range(len(order))],
@@ -96,14 +115,14 @@ class ClusterLearner(Learner):
                 for at in [step.centroids[order]]
             ],
             "axis_names": plane.names,
-            "sample_keys": self.rows.key_texts.filter(encoded.is_usable).take(sample),
+            "sample_keys": self.rows.key_texts.filter(is_fitted).take(sample),
             "sample_silhouettes": widths,
             **{f"sample_{axis}": at for axis, at in plane.place(points[sample]).items()},
             "scores": score_records(scores),
             **learned,
             "similarity": similarity,
             "training_groups": groups,
-            **_profile(encoded, labels, run.distances, len(order)).columns(),
+            **_profile(encoded, *profiled, len(order)).columns(),
         }
 
     def profile(self, fit: StoredFit, rows: Mask) -> Profile:
@@ -116,6 +135,11 @@ class ClusterLearner(Learner):
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         return self.recipe.coverage(fit)
+
+    def remarks(self, fit: StoredFit) -> list[str]:
+        scores = {score["metric"]: score["value"] for score in fit.value("scores")}
+        continuum = "The rows fall into no separate groups: these segments only divide a continuum."
+        return [*self.input_remarks, *[continuum] * (scores.get("real_groups") == 1)]
 
     def _train(
         self, points: Points, features: list[dict[str, Any]], refit: Refit, old: Predecessor | None

@@ -1,7 +1,8 @@
-"""Scores of a clustering. scikit-learn's own for the last two take no sparse rows."""
+"""Scores of a clustering. scikit-learn's own two indices take no sparse rows."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances, silhouette_samples
 
@@ -11,6 +12,7 @@ from sortyard_models.sweeps import sample_rows
 
 # A silhouette compares every pair of rows, so it is taken on a sample.
 SAMPLE_ROWS = 2000
+GAP_WIDTH, MOST_GAP_DENSITY = 0.25, 0.7
 
 
 class Silhouettes:
@@ -42,3 +44,30 @@ def calinski_harabasz(run: Run, total_sse: float) -> float | None:
     if run.sse <= total_sse * 1e-12:
         return None
     return (total_sse - run.sse) / (k - 1) / (run.sse / (count - k))
+
+
+def gaps(points: Points, run: Run) -> NDArray[np.bool_]:
+    """For each two clusters, whether clearly fewer rows lie half-way than at either centroid.
+
+    k-means cuts up any cloud of rows. Only such a gap shows that two groups are real.
+    """
+    k, products = len(run.centroids), np.asarray(points @ run.centroids.T)
+    between = run.centroids @ run.centroids.T
+    spans = np.add.outer(between.diagonal(), between.diagonal()) - 2 * between
+    at_home, half_way = np.zeros((2, k, k))
+    for own in range(k):
+        members = products[run.labels == own]
+        # 0 at the own centroid, and 1 at the other.
+        along = (members - members[:, [own]] - between[own] + between[own, own]) / np.maximum(
+            spans[own], 1e-12
+        )
+        at_home[own] = (np.abs(along) <= GAP_WIDTH / 2).sum(axis=0)
+        half_way[own] = (along >= 0.5 - GAP_WIDTH / 2).sum(axis=0)
+    peak, valley = np.minimum(at_home, at_home.T), half_way + half_way.T
+    is_deep = (valley <= MOST_GAP_DENSITY * peak) & (peak - valley >= 2 * np.sqrt(peak + valley))
+    return np.asarray(is_deep | (valley == 0) | np.eye(k, dtype=bool))
+
+
+def real_group_count(has_gap: NDArray[np.bool_]) -> int:
+    """Clusters that run into each other count as one."""
+    return int(connected_components(~has_gap, directed=False)[0])

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sortyard_models.clusters import skew
 from sortyard_models.clusters.settings import ClusterSettings, check_categories
 from sortyard_models.corpus import Corpus, ordered_vocabulary
 from sortyard_models.errors import ModelError
@@ -18,6 +19,7 @@ from sortyard_models.stored import NUMBERS, TEXTS, StoredFit, records
 Points: TypeAlias = NDArray[np.float64] | sparse.csr_array
 
 # A coordinate is (value - center) / scale. The center is the mean, so an imputed value is 0.
+# Where a feature has a log unit, the value is first transformed.
 SCHEMA = pa.schema(
     {
         "features": records(
@@ -27,6 +29,7 @@ SCHEMA = pa.schema(
             center=pa.float64(),
             scale=pa.float64(),
         ),
+        "log_units": NUMBERS,
         "terms": TEXTS,
         "idf": NUMBERS,
     }
@@ -69,21 +72,25 @@ class ColumnRecipe:
             if not len(column):
                 raise ModelError(f"The feature `{name}` has no value in any row.")
             is_text = pa.types.is_string(column.type)
+            if is_text and self.settings.transform_of(name) != "none":
+                raise ModelError(f"The feature `{name}` is no number, so it takes no transform.")
             features += _dummies(name, column) if is_text else [self._number(name, column)]
-        return {"features": features}
+        return {"features": features, "log_units": [f.get("log_unit") for f in features]}
 
     def apply(self, fit: StoredFit, rows: Mask) -> Encoded:
         columns = self.columns.filter(rows)
         is_usable = self._is_usable(columns, self.settings.missing)
         columns = columns.filter(is_usable)
-        features = fit.value("features")
+        features = features_of(fit)
         points = np.empty((columns.num_rows, len(features)))
         for index, feature in enumerate(features):
             column = _same_kind(columns, feature)
             if feature["category"] is not None:
                 column = pc.equal(column, feature["category"]).cast(pa.float64())
-            values = column.fill_null(feature["center"]).to_numpy()
-            points[:, index] = (values - feature["center"]) / feature["scale"]
+            values = skew.transformed(column.to_numpy(), feature["log_unit"])
+            points[:, index] = np.nan_to_num(
+                (values - feature["center"]) / feature["scale"], copy=False
+            )
         return Encoded(points, is_usable, _unseen_share(columns, features))
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
@@ -93,10 +100,20 @@ class ColumnRecipe:
         return int(usable.sum()), int(with_any.sum())
 
     def _number(self, name: str, column: pa.ChunkedArray) -> dict[str, Any]:
-        values = column.to_numpy()
-        spread = {"standard": values.std(), "range": np.ptp(values), "none": 1.0}
-        scale = spread[self.settings.scaling] if np.ptp(values) > 0 else 1.0
-        return {"feature": name, "column_name": name, "center": values.mean(), "scale": scale}
+        values, scaling = column.to_numpy(), self.settings.scaling
+        unit = skew.log_unit(values) if self.settings.transform_of(name) == "log" else None
+        values = skew.transformed(values, unit)
+        if scaling == "robust":
+            values = values[~skew.is_extreme(values)]
+        is_kept = scaling == "none" or not np.ptp(values)
+        scale = 1.0 if is_kept else np.ptp(values) if scaling == "range" else values.std()
+        return {
+            "feature": name,
+            "column_name": name,
+            "center": values.mean(),
+            "scale": scale,
+            "log_unit": unit,
+        }
 
     @staticmethod
     def _is_usable(columns: pa.Table, missing: str) -> Mask:
@@ -129,6 +146,26 @@ class TermRecipe:
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         return self.corpus.coverage(fit)
+
+
+def features_of(fit: StoredFit) -> list[dict[str, Any]]:
+    """Each with its `log_unit`, which is stored apart."""
+    features = fit.value("features")
+    units = fit.value("log_units") or [None] * len(features)
+    return [feature | {"log_unit": unit} for feature, unit in zip(features, units, strict=True)]
+
+
+def in_own_units(feature: dict[str, Any], scaled: Any) -> Any:
+    return skew.restored(scaled * feature["scale"] + feature["center"], feature.get("log_unit"))
+
+
+def usual_rows(points: Points, features: list[dict[str, Any]]) -> Mask:
+    """Those without an extreme number. The others are assigned, but shape no cluster."""
+    is_usual = np.ones(points.shape[0], bool)
+    for index, feature in enumerate(features):
+        if feature.get("column_name") and feature.get("category") is None:
+            is_usual &= ~skew.is_extreme(points[:, index])
+    return is_usual
 
 
 def _dummies(name: str, column: pa.ChunkedArray) -> list[dict[str, Any]]:

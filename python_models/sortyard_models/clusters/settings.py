@@ -33,8 +33,20 @@ class ClusterSettings(KMeansSettings):
 
     features: Annotated[list[str], Field(min_length=1)]
     outcome: str | None = None
-    scaling: Literal["standard", "range", "none"] = "standard"
+    transforms: dict[str, Literal["log", "none"]] = Field(default={})
+    scaling: Literal["standard", "robust", "range", "none"] = "standard"
     missing: Literal["status", "impute"] = "status"
+
+    def transform_of(self, feature: str) -> str:
+        given = {name.lower(): transform for name, transform in self.transforms.items()}
+        return given.get(feature.lower(), "none")
+
+    @model_validator(mode="after")
+    def _transforms_name_features(self) -> Self:
+        for name in self.transforms:
+            if name.lower() not in map(str.lower, self.features):
+                raise ValueError(f"`transforms` names `{name}`, which is not among `features`")
+        return self
 
 
 class TermClusterSettings(TermSettings, KMeansSettings):

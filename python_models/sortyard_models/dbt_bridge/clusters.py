@@ -51,7 +51,12 @@ def term_cluster_learner(
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     recipe = TermRecipe(relations.read_corpus(rows.keys, counts), vocabulary.to_arrow_table())
     return ClusterLearner(
-        chosen, rows, recipe, relations.read_k(sweep), relations.read_wording(wording)
+        chosen,
+        rows,
+        recipe,
+        relations.read_k(sweep),
+        relations.read_wording(wording),
+        relations.basket_remarks(documents),
     )
 
 

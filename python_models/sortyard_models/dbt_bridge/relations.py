@@ -121,3 +121,13 @@ def read_corpus(keys: pa.Array, counts: Relation) -> Corpus:
 
     pairs = counts.project("document_id, term, term_count")
     return Corpus(keys, lambda: pairs.project("*").to_arrow_reader(), count_documents)
+
+
+def basket_remarks(documents: Relation) -> tuple[str, ...]:
+    if "term_count" not in documents.columns:
+        return ()
+    netted = documents.aggregate("sum(try_cast(term_count as double)) as net", "document_id, term")
+    [(count,)] = netted.filter("net < 0").aggregate("count(*)").fetchall()
+    return (f"Left out, since their basket returned more than it bought: {count:,} items",) * bool(
+        count
+    )

@@ -86,6 +86,7 @@ def topic_learner(
         stored_embeddings(texts, Encoder(chosen.encoder) if chosen.encoder else None, node)
         if texts
         else None,
+        relations.basket_remarks(documents),
     )
 
 

@@ -52,6 +52,7 @@ class TopicLearner(Learner):
     scored_terms: pa.Table | None = None  # the embedding engine's wider vocabulary
     phrases: Phrases | None = None
     embedder: Embedder | None = None
+    input_remarks: tuple[str, ...] = ()
 
     @cached_property
     def engine(self) -> Engine:
@@ -116,6 +117,9 @@ class TopicLearner(Learner):
             return None
         subjects = self._steering.new_subjects(fit, is_new)
         return f"new subject: {len(subjects[0]):,} documents" if subjects else None
+
+    def remarks(self, fit: StoredFit) -> list[str]:
+        return list(self.input_remarks)
 
     @property
     def _steering(self) -> Steering:

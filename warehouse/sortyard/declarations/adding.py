@@ -11,6 +11,7 @@ from sortyard.declarations.models import check_name
 from sortyard.declarations.source_tables import SourceTable, remembered_variables
 from sortyard.errors import CommandError
 from sortyard.store.workspace import Workspace
+from sortyard_loaders.sql import quote_name
 from sortyard_models.clusters.settings import check_categories
 from sortyard_models.text.stop_words import language_code
 
@@ -67,8 +68,20 @@ def clusters(
     for column in columns:
         if table.types[column] == "VARCHAR":
             check_categories(column, set(table.samples[column]), len(table.samples[column]))
+    transforms = {
+        column: _transform(table, column) for column in columns if table.is_number(column)
+    }
+    for column, transform in transforms.items():
+        how = (
+            "is skewed, so it is compared on a log scale"
+            if transform == "log"
+            else "needs no transform"
+        )
+        progress.note(f"{column} {how}.")
     return _start(table, key) | {
         "features": columns,
+        "transforms": transforms or None,
+        "scaling": "robust",
         "outcome": outcome and table.column(outcome),
         "k": k or "auto",
     }
@@ -97,6 +110,13 @@ def labels(
         "language": _language(language),
         "encoder": encoder,
     }
+
+
+def _transform(table: SourceTable, column: str) -> str:
+    from sortyard_models.clusters.skew import choose_transform
+
+    values = table.rows.project(f"{quote_name(column)}::double as value").filter("isfinite(value)")
+    return choose_transform(values.order("value").fetchnumpy()["value"])
 
 
 def one_or_more(names: list[str]) -> str | list[str]:

@@ -1,5 +1,6 @@
 """The table that `sortyard add` builds on: a loaded file, or a dbt model or source."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ class SourceTable:
         if found := match_name(name, self.types):
             return found
         raise CommandError(f"{self.name} has no column `{name}`. {suggest_name(name, self.types)}")
+
+    def is_number(self, column: str) -> bool:
+        return bool(
+            re.fullmatch(r"U?[A-Z]*INT(EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\)", self.types[column])
+        )
 
     def columns(self, names: str) -> list[str]:
         """From `A,B`. The longest run of pieces that names a column wins, as names hold commas."""

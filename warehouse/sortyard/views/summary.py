@@ -69,9 +69,12 @@ def _topics(catalog: Catalog, name: str) -> Iterator[str]:
 
 
 def _clusters(catalog: Catalog, name: str) -> Iterator[str]:
-    sizes = sorted(row["member_count"] for row in catalog.rows(f"{name}_clusters"))
-    if sizes:
+    clusters = catalog.rows(f"{name}_clusters")
+    if sizes := sorted(row["member_count"] for row in clusters):
         yield f"{len(sizes)} clusters in {name}_clusters, of {sizes[0]:,} to {sizes[-1]:,} rows"
+    for row in clusters if len(clusters) <= 10 else ():
+        if row.get("description"):
+            yield f"{row['cluster_name']}, {row['member_count']:,} rows: {row['description']}"
     yield from _without_result(catalog, f"{name}_cluster_assignments", f"{name}_assignments")
 
 

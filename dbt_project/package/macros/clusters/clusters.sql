@@ -104,8 +104,15 @@
         cluster_name,
         coalesce(member_count, 0) as member_count,
         coalesce(within_sse, 0) as within_sse,
-        distinguishing_features
+        distinguishing_features,
+        coalesce(description, distinguishing_features) || if(
+            row_number() over (partition by coalesce(description, distinguishing_features) order by cluster_id) > 1, ' (' || cluster_id || ')', ''
+        ) as description
     from ({{ sortyard._cluster_names(fit) }})
+    inner join (
+        select unnest(ids) as cluster_id, unnest({{ sortyard._later_column(fit, 'descriptions', 'varchar[]') }}) as description
+        from {{ sortyard.latest_fit(fit) }}
+    ) using (cluster_id)
     left join members using (cluster_id)
     left join traits using (cluster_id)
     order by cluster_id
@@ -143,8 +150,11 @@
 {# `centroid_lists` has `centroids`, a list per cluster, and any columns to keep beside them. #}
 {% macro _centroid_values(fit, centroid_lists=none) -%}
     select
-        * exclude (outlier_distance, center, scale),
-        scaled_value * scale + center as value
+        * exclude (outlier_distance, center, scale, log_unit),
+        case
+            when log_unit is null then scaled_value * scale + center
+            else sign(scaled_value * scale + center) * (exp(abs(scaled_value * scale + center)) - 1) * log_unit
+        end as value
     from (
         select * exclude (centroid), unnest(centroid) as scaled_value, generate_subscripts(centroid, 1) as feature_position
         from (
@@ -155,6 +165,7 @@
     inner join (
         select
             unnest(features, recursive := true),
+            unnest({{ sortyard._later_column(fit, 'log_units', 'double[]') }}) as log_unit,
             unnest(point_means) as mean,
             unnest(point_variances) as variance,
             generate_subscripts(features, 1) as feature_position

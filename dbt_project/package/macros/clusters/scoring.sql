@@ -57,6 +57,7 @@
     {% set query %}
         select json_object(
             'features', features,
+            'log_units', {{ sortyard._later_column(table, 'log_units', 'double[]') }},
             'ids', ids,
             'names', (select list(cluster_name order by position) from ({{ sortyard._cluster_names(table) }})),
             'centroids', centroids,
@@ -110,8 +111,10 @@
 {% macro _point(model) -%}
     [
         {%- for feature in model.features %}
+        {%- set unit = model.log_units[loop.index0] if model.log_units %}
+        {%- set value = sortyard._value(feature) %}
         coalesce(
-            ({{ sortyard._value(feature) }} - cast('{{ feature.center }}' as double)) / cast('{{ feature.scale }}' as double), 0
+            ({{ 'sign(' ~ value ~ ') * ln(1 + abs(' ~ value ~ ") / cast('" ~ unit ~ "' as double))" if unit else value }} - cast('{{ feature.center }}' as double)) / cast('{{ feature.scale }}' as double), 0
         ){{ ',' if not loop.last }}
         {%- endfor %}
     ]

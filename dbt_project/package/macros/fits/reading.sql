@@ -49,3 +49,11 @@
         (select 0 as id, '' as name where false)
     {%- endif -%}
 {%- endmacro %}
+
+
+{# A column of fits that a later release added. The table has it only once its own node has run. #}
+{% macro _later_column(fit, name, type) -%}
+    {% set table = sortyard._existing(fit) if fit is not string else none %}
+    {% set has_it = table and name in adapter.get_columns_in_relation(table) | map(attribute='name') %}
+    {{ return(name if has_it else 'cast(null as ' ~ type ~ ')') }}
+{%- endmacro %}

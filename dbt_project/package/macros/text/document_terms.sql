@@ -26,6 +26,7 @@
 {%- endmacro %}
 
 
+{# A negative count is a return, and nets against its basket. #}
 {% macro _basket_terms(baskets) -%}
     select
         document_id,
@@ -37,11 +38,11 @@
             cast(term as varchar) as term,
             try_cast(term_count as double) as number,
             case
-                when number >= 0 and number % 1 = 0 then number
+                when number % 1 = 0 then number
                 else error(concat(
                     'The count of ', term, ' in document ', document_id, ' is ',
                     coalesce(cast(term_count as varchar), 'missing'),
-                    '. Counts are whole numbers, and not negative.'
+                    '. Counts are whole numbers.'
                 ))
             end as checked_count
         from (select document_id, term, term_count from {{ baskets }})

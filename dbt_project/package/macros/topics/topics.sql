@@ -14,7 +14,7 @@
     from (
         select fitted_id, place, coalesce(nullif(trim(given.name), ''), seed) as given_name
         from (
-            select unnest(ids) as fitted_id, generate_subscripts(ids, 1) as place, unnest(seeds) as seed
+            select unnest(ids) as fitted_id, generate_subscripts(ids, 1) as place, unnest({{ sortyard._later_column(fit, 'seeds', 'varchar[]') }}) as seed
             from {{ sortyard.latest_fit(fit) }}
         )
         left join {{ sortyard._given_names(fit) }} as given on fitted_id = given.id
