@@ -52,7 +52,8 @@ def accuracy(table: pd.DataFrame, *options: str) -> None:
         found = query(
             folder,
             "select avg((top_label = label)::int) from a_label_assignments as a "
-            "join raw.rows on doc_id = document_id where a.split = 'test' and top_probability >= 0.9",
+            "join raw.rows on doc_id = document_id "
+            "where a.split = 'test' and top_probability >= 0.9",
         )
         print(f"At 0.9, {promised[0]:.4f} is promised, and test rows have {found[0]:.4f}.")
     for others in "unlabelled", "left out":
@@ -94,10 +95,9 @@ def suspects(table: pd.DataFrame) -> None:
     random, labels = np.random.default_rng(0), set(table.label)
     wrong = swapped.label.map(lambda label: random.choice(sorted(labels - {label})))
     with project(table.assign(label=wrong.combine_first(table.label))) as folder:
-        first = "select document_id from a_label_queue where reason = 'suspect' order by queue_rank limit 100"
-        print(
-            f"Swapped among the first 100 suspects: {swapped.doc_id.isin(query(folder, first)).sum()}"
-        )
+        first = "select document_id from a_label_queue where reason = 'suspect' "
+        first += "order by queue_rank limit 100"
+        print(f"Swapped, of 100 suspects: {swapped.doc_id.isin(query(folder, first)).sum()}")
 
 
 if __name__ == "__main__":

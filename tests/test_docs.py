@@ -8,7 +8,7 @@ import pytest
 
 from sortyard.dbt.project import templates
 from sortyard.declarations.document import KINDS
-from sortyard.declarations.models import LabelEntry
+from sortyard.declarations.models import LabelEntry, TopicEntry
 from sortyard_models.clusters.settings import ClusterSettings
 from sortyard_models.gates import Gates
 from sortyard_models.labels.settings import LabelSettings
@@ -28,10 +28,18 @@ def test_the_tutorials_commands(tmp_path):
     script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
     run("bash", "-ec", script, cwd=tmp_path, env={"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"})
     project = tmp_path / "support"
+    assert value(project, "select topic_name from ticket_topics where topic_id = 4") == "Billing"
+    named = "select topic_name from predict_ticket_topic(?) limit 1"
     assert (
-        value(project, "select topic_name from ticket_topics where topic_id = 1") == "Most common"
+        value(project, named, "The payment failed")
+        == value(project, named, "My invoice has the wrong tax")
+        == "Billing"
     )
-    assert rows(project, "from sortyard_lineage where fit_id = 2 and event <> 'continued'") == []
+    assert value(project, named, "My battery is empty by noon") == "Battery"
+    assert rows(
+        project, "select id, event from sortyard_lineage where fit_id = 2 and event <> 'continued'"
+    ) == [(6, "new")]
+    assert value(project, "select count_if(is_rising) from ticket_topic_movers") >= 1
     query = (
         "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
     )
@@ -42,7 +50,7 @@ def test_the_tutorials_commands(tmp_path):
 def test_every_setting_is_documented():
     settings = {
         field.alias or name
-        for kind in (TopicSettings, ClusterSettings, LabelSettings, LabelEntry, Gates)
+        for kind in (TopicSettings, ClusterSettings, LabelSettings, LabelEntry, TopicEntry, Gates)
         for name, field in kind.model_fields.items()
     }
     assert (

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.calibration import calibration_curve
 
 from learning import fit, label_learner, scores, tagged_texts
 from sortyard_models.errors import ModelError
@@ -91,3 +92,69 @@ def test_nothing_to_train_on_is_named():
     examples["labels"] = [[] if split == "train" else ["a"] for split in examples.split]
     with pytest.raises(ModelError, match="no training row has a label"):
         fit(label_learner(examples))
+
+
+@pytest.fixture(scope="module")
+def routed():
+    """One label for each made-up text, which its words give away most of the time."""
+    examples = tagged_texts(4000)
+    examples["labels"] = examples.labels.str[:1]
+    learner = label_learner(examples, single_label=True)
+    stored = fit(learner)
+    found = predictions(learner.documents, stored).to_pandas().merge(examples)
+    return stored, found.assign(actual=found.labels.str[0])
+
+
+def test_a_single_labels_probabilities_sum_to_one_and_are_calibrated(routed):
+    stored, found = routed
+    assert found.groupby("document_id").probability.sum().to_numpy() == pytest.approx(1, abs=1e-5)
+    assert (found.groupby("document_id").is_predicted.sum() == 1).all()
+    test = found.query("split == 'test'")
+    observed, stated = calibration_curve(test.label == test.actual, test.probability, n_bins=3)
+    assert stated == pytest.approx(observed, abs=0.06)
+    assert stored.value("scores")[0]["metric"] == "accuracy"
+
+
+def test_accuracy_and_confusions_equal_scikit_learns_and_coverage_keeps_its_promise(routed):
+    stored, found = routed
+    top = found.query("split == 'test' and is_predicted")
+    assert scores(stored, "test")["accuracy"] == pytest.approx(
+        metrics.accuracy_score(top.actual, top.label)
+    )
+    cells = pd.DataFrame(stored.value("confusions")).query("split == 'test'")
+    matrix = cells.pivot_table("document_count", "actual_label", "predicted_label", fill_value=0)
+    assert matrix.to_numpy().tolist() == metrics.confusion_matrix(top.actual, top.label).tolist()
+    [promise] = [row for row in stored.value("coverage") if row["min_probability"] == 0.7]
+    sure = top.query("probability >= 0.7")
+    assert promise["accuracy"] == pytest.approx((sure.label == sure.actual).mean(), abs=0.03)
+    assert promise["document_share"] == pytest.approx(len(sure) / len(top), abs=0.03)
+
+
+def test_a_second_label_is_named():
+    with pytest.raises(
+        ModelError, match=r"to have one label, but \d+ has 2: .*single_label: false"
+    ):
+        label_learner(tagged_texts(20), single_label=True)
+
+
+def test_a_word_that_no_text_had_counts_by_its_meaning():
+    words = {
+        "animal": "dog cat horse sheep rabbit goat cow pig",
+        "vehicle": "car truck bus train van taxi bicycle tractor",
+    }
+    records = [(word, [label], "train") for label, known in words.items() for word in known.split()]
+    records += [("wolf", ["animal"], "test"), ("motor", ["vehicle"], "test")]
+    examples = pd.DataFrame(records, columns=["text", "labels", "split"]).reset_index(
+        names="document_id"
+    )
+    assert scores(fit(label_learner(examples, single_label=True)), "test")["accuracy"] == 1
+
+
+def test_labelling_rows_that_the_fit_has_scored_causes_a_refit():
+    examples = tagged_texts(1000)
+    hidden = examples.assign(labels=examples.labels.where(examples.index % 20 != 0, None))
+    hidden.loc[hidden.labels.isna(), "split"] = "unlabelled"
+    assert (
+        fit(label_learner(examples), fit(label_learner(hidden))).value("reason")
+        == "rows labelled or corrected: 50"
+    )

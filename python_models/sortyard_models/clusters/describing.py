@@ -53,6 +53,8 @@ def descriptions(
         is_category, np.maximum(centroids * has_most, 0), below / 2 / len(points) - 0.5
     )
     names_recency = sum(bool(_RECENCY.search(feature["feature"])) for feature in features) == 1
+    columns = dict.fromkeys(feature["column_name"] for feature in features)
+    typical = f"typical {', '.join(list(columns)[:MOST_TRAITS])}"
 
     def describe(cluster: int, detail: int) -> str:
         own = standings[cluster]
@@ -62,7 +64,7 @@ def descriptions(
             ", ".join(
                 _trait(features[i], own[i], names_recency, is_graded=detail > 0) for i in shown
             )
-            or "typical"
+            or typical
         )
 
     texts = [describe(cluster, 0) for cluster in range(len(centroids))]
@@ -103,5 +105,6 @@ def _trait(
         return f"{very}long ago" if is_high else f"{very}recent"
     if found := _COUNT.fullmatch(name):
         things = next(filter(None, found.groups()))
-        return f"{very}{'many' if is_high else 'few'} {things}{'' if things.lower().endswith('s') else 's'}"
+        plural = things if things.lower().endswith("s") else f"{things}s"
+        return f"{very}{'many' if is_high else 'few'} {plural}"
     return f"{very}{'high' if is_high else 'low'} {name}"

@@ -1,6 +1,6 @@
 """Fits k-means, anchored to the fit before it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -85,7 +85,6 @@ class ClusterLearner(Learner):
         groups = np.full(len(self.rows), -1, np.int32)
         groups[is_fitted] = labels
         some = slice(None, None, len(labels) // DESCRIBED_ROWS + 1)
-        gaps = quality.gaps(points[some], replace(run, labels=run.labels[some]))
         # New rows will have their share of extreme ones too.
         profiled = (
             (labels, run.distances) if is_usual.all() else kmeans.nearest(encoded.points, centroids)
@@ -101,7 +100,9 @@ class ClusterLearner(Learner):
             "total_sse": total,
             "explained_share": 1 - run.sse / total,
             "silhouette": float(widths.mean()),
-            "real_groups": quality.real_group_count(gaps),
+            "real_groups": quality.real_group_count(
+                recipes.smeared(points[some], features), centroids
+            ),
         }
         return {
             "centroids": centroids,

@@ -46,17 +46,18 @@ def calinski_harabasz(run: Run, total_sse: float) -> float | None:
     return (total_sse - run.sse) / (k - 1) / (run.sse / (count - k))
 
 
-def gaps(points: Points, run: Run) -> NDArray[np.bool_]:
-    """For each two clusters, whether clearly fewer rows lie half-way than at either centroid.
+def real_group_count(points: Points, centroids: NDArray[np.float64]) -> int:
+    """k-means cuts up any cloud of rows, so clusters with no gap between them count as one.
 
-    k-means cuts up any cloud of rows. Only such a gap shows that two groups are real.
+    There is a gap if clearly fewer rows lie half-way than at either centroid.
     """
-    k, products = len(run.centroids), np.asarray(points @ run.centroids.T)
-    between = run.centroids @ run.centroids.T
+    k, products = len(centroids), np.asarray(points @ centroids.T)
+    between = centroids @ centroids.T
+    labels = (products - between.diagonal() / 2).argmax(axis=1)
     spans = np.add.outer(between.diagonal(), between.diagonal()) - 2 * between
     at_home, half_way = np.zeros((2, k, k))
     for own in range(k):
-        members = products[run.labels == own]
+        members = products[labels == own]
         # 0 at the own centroid, and 1 at the other.
         along = (members - members[:, [own]] - between[own] + between[own, own]) / np.maximum(
             spans[own], 1e-12
@@ -65,9 +66,4 @@ def gaps(points: Points, run: Run) -> NDArray[np.bool_]:
         half_way[own] = (along >= 0.5 - GAP_WIDTH / 2).sum(axis=0)
     peak, valley = np.minimum(at_home, at_home.T), half_way + half_way.T
     is_deep = (valley <= MOST_GAP_DENSITY * peak) & (peak - valley >= 2 * np.sqrt(peak + valley))
-    return np.asarray(is_deep | (valley == 0) | np.eye(k, dtype=bool))
-
-
-def real_group_count(has_gap: NDArray[np.bool_]) -> int:
-    """Clusters that run into each other count as one."""
-    return int(connected_components(~has_gap, directed=False)[0])
+    return int(connected_components(~is_deep & (valley > 0), directed=False)[0])

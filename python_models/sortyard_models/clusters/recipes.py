@@ -159,12 +159,29 @@ def in_own_units(feature: dict[str, Any], scaled: Any) -> Any:
     return skew.restored(scaled * feature["scale"] + feature["center"], feature.get("log_unit"))
 
 
+def smeared(points: Points, features: list[dict[str, Any]]) -> Points:
+    """With whole numbers spread over their steps, so that 1 order and 2 are not two groups."""
+    random, points = np.random.default_rng(0), points.copy()
+    for index in _numbers(features):
+        feature = features[index]
+        values = in_own_units(feature, points[:, index])
+        if np.isclose(values, values.round(), rtol=0, atol=1e-6).mean() > 0.5:
+            values = skew.transformed(
+                values + random.uniform(-0.5, 0.5, len(values)), feature.get("log_unit")
+            )
+            points[:, index] = (values - feature["center"]) / feature["scale"]
+    return points
+
+
+def _numbers(features: list[dict[str, Any]]) -> list[int]:
+    return [i for i, f in enumerate(features) if f.get("column_name") and f.get("category") is None]
+
+
 def usual_rows(points: Points, features: list[dict[str, Any]]) -> Mask:
     """Those without an extreme number. The others are assigned, but shape no cluster."""
     is_usual = np.ones(points.shape[0], bool)
-    for index, feature in enumerate(features):
-        if feature.get("column_name") and feature.get("category") is None:
-            is_usual &= ~skew.is_extreme(points[:, index])
+    for index in _numbers(features):
+        is_usual &= ~skew.is_extreme(points[:, index])
     return is_usual
 
 

@@ -30,7 +30,7 @@ def choose_transform(values: Values) -> str:
 
 
 def log_unit(values: Values) -> float:
-    """A small value of the column. Below it the transform is nearly straight, so zero is no leap."""
+    """A small value of the column. Below it the transform is straight, so zero is no leap."""
     sizes = np.abs(_sample(values))
     return float(np.quantile(sizes[sizes > 0], 0.05)) if sizes.any() else 1.0
 

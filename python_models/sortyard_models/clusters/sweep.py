@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sortyard_models.clusters.learner import ClusterLearner, moments
-from sortyard_models.clusters.recipes import Points, usual_rows
+from sortyard_models.clusters.recipes import Points, smeared, usual_rows
 from sortyard_models.errors import ModelError
 from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
 
@@ -50,6 +50,7 @@ class ClusterSweep(Sweep):
 
         folds = held_out_folds(len(sample), settings.sweep_folds, random)
         total = moments(points)[1].sum() * len(sample)
+        spread = smeared(points, learned["features"])
         silhouettes = quality.Silhouettes(points, random)
         selection, partitions, judged = [], [], {}
         for k in grid:
@@ -67,7 +68,7 @@ class ClusterSweep(Sweep):
                 "stability": float(np.mean(agreements or 0)),
                 "smallest_share": np.bincount(run.labels, minlength=k).min() / len(sample),
                 "largest_share": np.bincount(run.labels).max() / len(sample),
-                "real_groups": quality.real_group_count(quality.gaps(points, run)),
+                "real_groups": quality.real_group_count(spread, run.centroids),
             }
             scores = {
                 "within_sse": run.sse,

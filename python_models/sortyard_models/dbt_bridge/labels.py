@@ -92,24 +92,24 @@ def label_queue(
         .join(labelled.project(text).set_alias("known"), "text_hash", how="anti")
         .aggregate("min(document_id) as document_id", "text_hash")
     )
-    lead = "max(probability) - coalesce(max(probability, 2)[2], 0)"
+    doubt = "coalesce(max(probability, 2)[2], 0) / max(probability)"
     if fit and not fit.settings.get("single_label"):
-        lead = "2 * min(abs(probability - 0.5))"
+        doubt = "1 - 2 * min(abs(probability - 0.5))"
     candidates = (
         probabilities.filter("label is not null")
         .join(open_rows.set_alias("open"), "document_id", how="semi")
         .aggregate(
-            f"document_id, {lead} as lead, first(label order by probability desc, label) as label",
+            f"document_id, {doubt} as doubt, arg_min(label, (-probability, label)) as label",
             "document_id",
         )
-        .order("lead, document_id")
+        .order("doubt desc, document_id")
         .limit(queue.CANDIDATES)
     )
     table = candidates.to_arrow_table()
     own = counts.join(candidates.project("document_id").set_alias("c"), "document_id", how="semi")
     terms = own.project("term").distinct().order("term").to_arrow_table()["term"].combine_chunks()
     corpus = relations.read_corpus(table["document_id"].combine_chunks(), own)
-    unsure = table.take(queue.most_instructive(corpus.matrix(terms), table["lead"].to_numpy()))
+    unsure = table.take(queue.most_instructive(corpus.matrix(terms), table["doubt"].to_numpy()))
     parts = [unsure.select(["document_id", "label"])]
 
     if fit and fit.has("suspects"):

@@ -33,6 +33,7 @@ TOP_TERMS = 20
 ENCODER_LENGTH = 2.0
 # Word pairs are worth a try where they make up this share of the features.
 LEAST_PAIR_SHARE = 0.05
+_ENDING = re.compile(r"(?<=\w\w\w)(ing|ed|es|s|e)\b")
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,10 @@ class LinearEngine(TfIdfEncoding):
             and is_pair[own.indices].sum() > LEAST_PAIR_SHARE * own.nnz
         )
         return linear.Columns(
-            len(terms), is_pair if is_open else None, static.folding(own, vectors, idf)
+            len(terms),
+            is_pair if is_open else None,
+            static.folding(own, vectors, idf),
+            _stems(terms.to_pylist()) if is_open else None,
         )
 
     def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]:
@@ -173,11 +177,19 @@ class LinearEngine(TfIdfEncoding):
         return lambda features: linear.probabilities(features, model)
 
 
+def _stems(terms: list[str]) -> sparse.csr_array:
+    """In a short text, a word that another example had in another form is a large loss."""
+    stems = pa.array([_ENDING.sub("", term) for term in terms]).dictionary_encode()
+    return sparse.eye_array(len(stems.dictionary), dtype=np.float32, format="csr")[
+        np.asarray(stems.indices)
+    ]
+
+
 def _english_forms(term: str) -> list[str]:
     """Some are no words, and do no harm."""
     if not (len(term) > 3 and term.isascii() and term.isalpha()):
         return []
-    stem = re.sub("(ing|ed|es|s|e)$", "", term)
+    stem = _ENDING.sub("", term)
     return [stem + ending for ending in ("", "e", "s", "es", "ed", "ing")]
 
 

@@ -14,26 +14,29 @@ from sortyard_models.rows import positions
 from sortyard_models.stored import StoredFit
 
 # The queue is chosen from so many of the documents that the fit is least sure of.
-CANDIDATES = 5000
+CANDIDATES = 3000
 MOST_UNCERTAIN, MOST_SUSPECTS = 1000, 500
 # A document is a near copy of one in the queue from this cosine on.
 COPY_LIKENESS = 0.9
+_UNRELATED, _COMPANY_WEIGHT = 0.2, 0.15
 # A label is suspect if the held-out prediction is this much surer of something else.
 LEAST_DOUBT = 0.3
 
 
-def most_instructive(matrix: TermMatrix, leads: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Rows in the order to label them. A lead is 0 where the fit is torn, and 1 where it is sure.
+def most_instructive(matrix: TermMatrix, doubts: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Rows in the order to label them. A doubt is 1 where the fit is torn, and 0 where it is sure.
 
-    Each row that is taken lowers the worth of those like it, so any start of the queue is varied.
+    A row is worth more if others are like it. Once it is taken they are worth less, so that any
+    start of the queue is varied.
     """
     frequencies = np.bincount(matrix.counts.indices, minlength=matrix.counts.shape[1])
-    rows = matrix.unit_tf_idf(1 + np.log((1 + len(leads)) / (1 + frequencies)), log_counts=True)
-    by_term, worth, taken = rows.T.tocsr(), 1.001 - leads, list[int]()
+    rows = matrix.unit_tf_idf(1 + np.log((1 + len(doubts)) / (1 + frequencies)), log_counts=True)
+    likeness = (rows @ rows.T).toarray()
+    company = np.maximum(likeness - _UNRELATED, 0).sum(axis=1)
+    worth, taken = (doubts + 1e-9) * company**_COMPANY_WEIGHT, list[int]()
     while len(taken) < MOST_UNCERTAIN and worth.any():
         taken.append(row := int(worth.argmax()))
-        likeness = (rows[row : row + 1] @ by_term).toarray()[0]
-        worth = worth * np.where(likeness < COPY_LIKENESS, 1 - likeness**2, 0)
+        worth *= np.where(likeness[row] < COPY_LIKENESS, 1 - likeness[row] ** 4, 0)
         worth[row] = 0
     return np.array(taken, np.intp)
 

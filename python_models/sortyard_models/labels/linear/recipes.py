@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array, vstack
+from scipy.sparse import csr_array, eye_array, hstack, vstack
 
 from sortyard_models.embeddings.static import Vectors, unit_rows
 from sortyard_models.labels.linear.latent import latent_projection
@@ -30,6 +30,7 @@ class Recipe:
     regularization: float
     uses_pairs: bool
     uses_vectors: bool
+    uses_stems: bool = False
     uses_unlabelled: bool = False
 
 
@@ -81,15 +82,24 @@ class Trainer:
         encoded = (0, features.shape[1] - self.columns.term_count), (0, 0)
         # Scores shrink towards the label's mean sign, not towards the decision boundary.
         offsets = (2 * label_rates(labels) - 1).astype(np.float32)
+        stems = self.columns.stems if recipe.uses_stems else None
+        wider = (
+            features
+            if stems is None
+            else hstack([features, features[:, : stems.shape[0]] @ stems], format="csr")
+        )
         margins = folded_margins(
-            features,
+            wider,
             labels,
-            np.pad(np.hstack([latent, vectors]), encoded),
+            np.pad(np.hstack([latent, vectors]), ((0, wider.shape[1] - len(latent)), (0, 0))),
             offsets,
             regularization=regularization,
             seed=self.seed,
             pool=self.pool,
         )
+        if stems is not None:
+            own, of_stems = np.split(margins.weights, [features.shape[1]])
+            margins = Margins(own + np.pad(stems @ of_stems, encoded), margins.intercepts)
         if not self.is_single:
             return margins
         # One label's scores are compared with another's, so its rate must count again.

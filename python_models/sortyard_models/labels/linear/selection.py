@@ -173,6 +173,8 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
     for part in "uses_vectors", "uses_pairs":
         if getattr(best.recipe, part):
             improves(**{part: False})
+    if columns.stems is not None:
+        improves(uses_stems=True)
     for ladder in (STRONGER, WEAKER) if regularization is None else ():
         if best.recipe.regularization == first:
             all(improves(regularization=strength) for strength in ladder)
