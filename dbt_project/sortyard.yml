@@ -27,9 +27,10 @@ topics:
       similar_documents: false
 
   movie:
-    from: stg_movies__plots
+    from: movie_films
     id: movie_id
     text: plot
+    title: [title, release_year]
     k: 50
     language: en
     max_features: 8000
@@ -86,6 +87,7 @@ labels:
       from: int_movies__labelled_plots
       id: document_id
       text: text
+      title: [title, release_year]
       labels: labels
       split: split
       # One more film reshuffles the whole published split, which is no reason to refit.

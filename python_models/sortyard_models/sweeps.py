@@ -27,6 +27,7 @@ class Sweep(Learner, ABC):
                 k=pa.int32(), fold=pa.int32(), metric=pa.string(), value=pa.float64()
             ),
             "recommended_k": pa.int32(),
+            "rule": pa.string(),  # that decided it, as a sentence
             "sample_keys": TEXTS,
             # For each k, each sampled row's group and, for a topic, its share.
             "partitions": records(k=pa.int32(), groups=INTEGERS, shares=pa.list_(pa.float32())),

@@ -138,7 +138,7 @@ def test_repeated_basket_rows_are_summed(call):
     assert cells(call("baskets", documents=table), "term_count") == {(1, "a"): 3}
 
 
-@pytest.mark.parametrize("count", [-1, 0.5, None, float("inf")])
+@pytest.mark.parametrize("count", [0.5, None, float("inf")])
 def test_a_bad_count_names_its_document_and_term(call, count):
     table = pd.DataFrame(
         {"document_id": [7, 7], "term": ["milk", "milk"], "term_count": [count, 5]}

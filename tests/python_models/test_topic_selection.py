@@ -70,9 +70,9 @@ def test_umass_diversity_exclusivity_and_stability_by_hand():
 
 
 def test_the_recommendation_allows_for_the_spread_between_folds():
-    assert recommend({10: [110, 110], 20: [104, 104], 30: [100, 100]}) == 30
-    assert recommend({10: [110, 110], 20: [104, 104], 30: [95, 105]}) == 20
-    assert recommend({10: [110], 20: [100.5], 30: [100]}) == 20
+    assert recommend({10: [110, 110], 20: [104, 104], 30: [100, 100]})[0] == 30
+    assert recommend({10: [110, 110], 20: [104, 104], 30: [95, 105]})[0] == 20
+    assert recommend({10: [110], 20: [100.5], 30: [100]})[0] == 20
 
 
 def mixed_corpus(k, seed):

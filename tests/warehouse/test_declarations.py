@@ -32,7 +32,8 @@ def test_add_changes_one_file_and_keeps_its_comments(notes):
     commit(notes)
     do(notes, "add topics auto --from notes --id document_id --text text")
     nodes = dbt(notes, "ls", "--quiet", "--select", "tag:auto_topics").split()
-    assert len(nodes) <= 19
+    # With a sweep, the embedding engine's wider vocabulary, the merges and the stored macro.
+    assert len(nodes) <= 22
     assert run("git", "status", "--short", cwd=notes) == " M sortyard.yml\n"
     assert "k: 4  # As many as teams." in (notes / "sortyard.yml").read_text()
 
@@ -40,12 +41,12 @@ def test_add_changes_one_file_and_keeps_its_comments(notes):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("k: 3", "kk: 3", "line 10: Unknown setting `kk`. Did you mean `k`?"),
-        ("k: 3", "k: 1", "line 10: Bad value 1 for the setting `k`"),
-        ("k: 3", "k: 3\n    k: 4", "line 11: found duplicate key"),
-        ("k: 3", "k: {jinja: var('size')}", "line 10: .* the var size is not set"),
-        ("k: 3", "gates:\n      min_scor: 1", "line 11: .* Did you mean `min_score`"),
-        ("k: 3", "tables: {centroid: false}", "line 10: .* Did you mean `centroids`"),
+        ("k: 3", "kk: 3", "line 14: Unknown setting `kk`. Did you mean `k`?"),
+        ("k: 3", "k: 1", "line 14: Bad value 1 for the setting `k`"),
+        ("k: 3", "k: 3\n    k: 4", "line 15: found duplicate key"),
+        ("k: 3", "k: {jinja: var('size')}", "line 14: .* the var size is not set"),
+        ("k: 3", "gates:\n      min_scor: 1", "line 15: .* Did you mean `min_score`"),
+        ("k: 3", "tables: {centroid: false}", "line 14: .* Did you mean `centroids`"),
         ("from: points", "from: pints", "line 7: .* Did you mean `points`"),
         ("    id: row_id\n", "", "line 6: The setting `id` is required"),
         ("clusters:", "cluster:", "line 5: Unknown section"),

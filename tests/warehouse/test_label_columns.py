@@ -13,7 +13,7 @@ ADD = "add labels {} --from rows --id id --text text {}"
 
 
 def table(**columns):
-    return SourceTable("t", dict.fromkeys(columns, "VARCHAR"), columns)
+    return SourceTable("t", dict.fromkeys(columns, "VARCHAR"), columns, None)
 
 
 @pytest.mark.parametrize(

@@ -83,8 +83,8 @@ def test_a_project_of_format_1_upgrades_whole(released, tmp_path):
         set(rows(project, f"select {columns['sortyard_fits']} from sortyard_fits")),
     )
     printed = do(project, "update", "update", "refresh")
-    # Text is read otherwise since that release, which is the one reason for a refit.
-    assert (printed.count(", kept)"), printed.count("settings changed: term_version)")) == (1, 2)
+    # Text is read and classified otherwise since that release. Nothing else is fitted again.
+    assert (printed.count(", kept)"), printed.count(" term_version)")) == (1, 2)
     assert history < set(rows(project, f"select {columns['sortyard_fits']} from sortyard_fits"))
     assert sum(map(tuple.__eq__, topic_ids, rows(project, assigned))) >= 0.9 * len(topic_ids)
     assert dict(rows(project, "select topic_id, topic_name from note_topics")).keys() == {

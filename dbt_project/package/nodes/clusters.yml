@@ -137,8 +137,14 @@ cluster_sample:
   columns: [KEY, cluster_id, cluster_name, x, y, x_name: What x measures., y_name: What y measures.,
     silhouette: "From -1 to 1, how much nearer it is to its own cluster than to the next."]
 
+cluster_sample_steps:
+  mart: NAME_cluster_sample_steps
+  description: One row per sampled row and iteration of the fit, with its nearest centroid then.
+  sql: "{{ sortyard._cluster_sample_steps(ref(<< fit >>), ref(<< cluster_sample >>), << key >>) }}"
+  columns: [KEY, iteration, cluster_id]
+
 cluster_selection:
   mart: NAME_cluster_selection
   description: One row per k, fold and metric of the sweep.
   sql: "{{ sortyard.selection(<< sweep_or_none >>) }}"
-  columns: [k, fold, metric, value, is_recommended]
+  columns: [k, fold, metric, value, is_recommended, rule]

@@ -4,6 +4,8 @@ model_name: The declared model, such as ticket_topics.
 fit_id: Counts the model's fits, from 1.
 status: ok, or why there is no result.
 excerpt: The start of its text, or its commonest items.
+title: The columns that the declaration names under `title`.
+rule: Why the sweep recommends its k.
 term: A word, an expression or an item.
 metric: What is measured.
 value: The metric's value; null where it is not defined.

@@ -118,9 +118,9 @@ label_coverage:
 label_queue:
   mart: NAME_label_queue
   description: One row per document to label next, and then per labelled one to check.
-  sql: "{{ sortyard._label_queue(ref(<< queue >>), ref(<< examples >>), << key >>, << wording_of('fit') >>) }}"
+  sql: "{{ sortyard._label_queue(ref(<< queue >>), ref(<< examples >>), << key >>, << wording_of('fit') >>, << titles >>) }}"
   columns: [KEY, queue_rank: Start at 1., reason: "uncertain for an unlabelled document, or suspect for a label that is probably wrong.",
-    suggested_label: The likeliest label that it does not have., actual_labels: The labels that it has., excerpt]
+    suggested_label: The likeliest label that it does not have., actual_labels: The labels that it has., excerpt, title]
 
 label_terms:
   mart: NAME_label_terms
@@ -138,9 +138,9 @@ label_epochs:
 label_showcase:
   mart: NAME_label_showcase
   description: One row per example from the test split, five exactly right and five wholly wrong.
-  sql: "{{ sortyard.label_showcase(ref(<< label_predictions >>), ref(<< examples >>), << key >>, << wording_of('fit') >>) }}"
+  sql: "{{ sortyard.label_showcase(ref(<< label_predictions >>), ref(<< examples >>), << key >>, << wording_of('fit') >>, << titles >>) }}"
   columns: [KEY, is_right: Whether the predicted labels are its own., predicted_labels,
-    actual_labels: The labels that it has., excerpt]
+    actual_labels: The labels that it has., excerpt, title]
 
 predict_labels:
   mart: predict_NAME_labels

@@ -107,8 +107,8 @@ topic_assignments:
 typical_documents:
   mart: NAME_typical_documents
   description: Up to ten rows per topic, for the documents of which it makes up most.
-  sql: "{{ sortyard.typical_documents(ref(<< mixtures >>), ref(<< input >>), << arguments('input', 'key') >>, wording=<< wording_of('fit') >>) }}"
-  columns: [topic_id, document_rank, KEY, topic_share, excerpt]
+  sql: "{{ sortyard.typical_documents(ref(<< mixtures >>), ref(<< input >>), << arguments('input', 'key') >>, wording=<< wording_of('fit') >>, titles=<< titles >>) }}"
+  columns: [topic_id, document_rank, KEY, topic_share, excerpt, passage: Its first 1000 characters or so., title]
 
 topic_histogram:
   mart: NAME_topic_histogram
@@ -141,7 +141,7 @@ topic_selection:
   mart: NAME_topic_selection
   description: One row per k, fold and metric of the sweep.
   sql: "{{ sortyard.selection(<< sweep_or_none >>) }}"
-  columns: [k, fold, metric, value, is_recommended]
+  columns: [k, fold, metric, value, is_recommended, rule]
 
 topic_terms_by_k:
   mart: NAME_topic_terms_by_k

@@ -42,6 +42,7 @@ class ClusterLearner(Learner):
             ("steps", records(centroids=pa.list_(NUMBERS), sse=pa.float64(), x=NUMBERS, y=NUMBERS)),
             ("axis_names", TEXTS),
             ("sample_keys", TEXTS),
+            ("sample_steps", pa.list_(INTEGERS)),  # by step, each sampled row's place in `ids`
             *((f"sample_{name}", NUMBERS) for name in ("silhouettes", "x", "y")),
         ]
     )
@@ -95,6 +96,7 @@ class ClusterLearner(Learner):
         silhouettes = quality.Silhouettes(points, np.random.default_rng(self.settings.seed))
         widths, sample = silhouettes.of(labels), silhouettes.rows
         plane = Plane.through(points[sample], features)
+        steps = kmeans.steps(points, run)
         scores = {
             "within_sse": run.sse,
             "total_sse": total,
@@ -112,9 +114,10 @@ class ClusterLearner(Learner):
             "outlier_distances": [_fence(run.distances[labels == i]) for i in range(len(order))],
             "steps": [
                 {"centroids": list(at), "sse": step.sse, **plane.place(at)}
-                for step in kmeans.steps(points, run)
+                for step in steps
                 for at in [step.centroids[order]]
             ],
+            "sample_steps": np.array([np.argsort(order)[step.labels[sample]] for step in steps]),
             "axis_names": plane.names,
             "sample_keys": self.rows.key_texts.filter(is_fitted).take(sample),
             "sample_silhouettes": widths,

@@ -79,15 +79,17 @@ class ClusterSweep(Sweep):
             }
             selection += selection_records(k, None, scores)
             partitions.append({"k": k, "groups": run.labels + 1})
+        best, rule = recommend(judged)
         return {
-            "recommended_k": recommend(judged),
+            "recommended_k": best,
+            "rule": rule,
             "sample_keys": self.rows.key_texts.filter(encoded.is_usable).take(sample),
             "selection": selection,
             "partitions": partitions,
         }
 
 
-def recommend(judged: dict[int, dict[str, float]]) -> int:
+def recommend(judged: dict[int, dict[str, float]]) -> tuple[int, str]:
     """The most groups that are all real. Without real groups, a few stable and even segments."""
 
     def narrowed(ks: list[int], is_good: Callable[[int], bool]) -> list[int]:
@@ -110,6 +112,10 @@ def recommend(judged: dict[int, dict[str, float]]) -> int:
         and judged[k]["stability"] >= LEAST_STABILITY
     ]
     if real:
-        return max(real)
+        return max(real), "It is the most that are stable and all have a gap between them."
     ks = narrowed(ks, lambda k: k in SEGMENTS)
-    return max(narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE), key=merit)
+    ks = narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE)
+    return (
+        max(ks, key=merit),
+        "No number gives clusters with gaps between them all, so it is the most distinct and stable among a few.",
+    )

@@ -153,6 +153,12 @@ class LinearEngine(TfIdfEncoding):
         vectors = np.zeros((len(terms), static.DIMENSIONS), np.float32)
         vectors[~is_pair] = static.term_vectors(terms.filter(~is_pair).to_pylist())
         own = features[:, : len(terms)]
+        of_corpus = terms[: encoding.value("corpus_term_count")]
+        is_rarest = (idf == idf.max()) & (np.arange(len(terms)) < len(of_corpus))
+        is_rarest &= (
+            positions(terms, self._further_words(of_corpus.filter(~is_rarest[: len(of_corpus)])))
+            < 0
+        )
         is_open = (
             self.settings.phrases == "auto"
             and is_pair[own.indices].sum() > LEAST_PAIR_SHARE * own.nnz
@@ -162,6 +168,7 @@ class LinearEngine(TfIdfEncoding):
             is_pair if is_open else None,
             static.folding(own, vectors, idf),
             _stems(terms.to_pylist()) if is_open else None,
+            is_rarest,
         )
 
     def predictor(self, fit: StoredFit) -> Callable[[Any], Probabilities]:

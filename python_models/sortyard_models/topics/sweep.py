@@ -65,12 +65,13 @@ class TopicSweep(Sweep):
             pending = sorted(set(grid), reverse=True)
             for _ in range(1 if settings.sweep_k else 1 + REFINEMENTS):
                 trials |= zip(pending, pool.map(attempt, pending), strict=True)
-                best = recommend({k: trial.perplexities for k, trial in trials.items()})
+                best, rule = recommend({k: trial.perplexities for k, trial in trials.items()})
                 below = max((k for k in trials if k < best), default=best)
                 pending = sorted({round(math.sqrt(below * best))} - set(trials))
         ordered = [trials[k] for k in sorted(trials)]
         return {
             "recommended_k": best,
+            "rule": rule,
             "sample_keys": self.rows.key_texts.take(sample),
             "selection": [row for trial in ordered for row in trial.selection],
             "partitions": [trial.partition for trial in ordered],
@@ -113,14 +114,18 @@ def top_term_records(topic_terms: quality.TopicTerms, terms: pa.Array) -> list[d
     ]
 
 
-def recommend(perplexities: Mapping[int, Sequence[float]]) -> int:
+def recommend(perplexities: Mapping[int, Sequence[float]]) -> tuple[int, str]:
     """The smallest k whose mean perplexity is within one standard error, or 1%, of the lowest."""
     means = {k: float(np.mean(folds)) for k, folds in perplexities.items()}
     best = min(means, key=means.__getitem__)
     folds = perplexities[best]
     error = float(np.std(folds, ddof=1)) / math.sqrt(len(folds)) if len(folds) > 1 else 0
     limit = means[best] + max(error, LEAST_GAIN * means[best])
-    return min(k for k, mean in means.items() if mean <= limit)
+    margin = (
+        "the noise between samples" if error > LEAST_GAIN * means[best] else f"{LEAST_GAIN:.0%}"
+    )
+    rule = f"It is the fewest that predict unseen documents within {margin} of the best, at {best}."
+    return min(k for k, mean in means.items() if mean <= limit), rule
 
 
 def _largest_first(model: lda.LdaModel) -> lda.LdaModel:

@@ -17,7 +17,8 @@ from sortyard_models.labels.linear import LinearModel, fit, probabilities, selec
 
 def assert_same(first, second):
     for field in dataclasses.fields(first):
-        np.testing.assert_array_equal(getattr(first, field.name), getattr(second, field.name))
+        one, other = (getattr(model, field.name) for model in (first, second))
+        np.testing.assert_equal(*((list(one()), list(other())) if callable(one) else (one, other)))
 
 
 def micro_f1(model, features, labels):

@@ -39,6 +39,9 @@ GroupCount = Annotated[
 Encoder = Annotated[
     str | None, Option(metavar="NAME", help="A Hugging Face sentence encoder, by name or folder.")
 ]
+Title = Annotated[
+    str | None, Option(metavar="COL", help="What the report calls a document: a column, or A,B.")
+]
 Language = Annotated[str | None, Option(help="Whose stop words to drop: de, German, auto or none.")]
 
 
@@ -117,6 +120,7 @@ def topics(
         str | None, Option(help="embedding, or native for LDA. Without it, the texts decide.")
     ] = None,
     encoder: Encoder = None,
+    title: Title = None,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
@@ -141,6 +145,7 @@ def topics(
             engine=engine,
             encoder=encoder,
         )
+        entry |= adding.title(table, title)
     _declare(workspace, "topics", name, entry)
 
 
@@ -187,6 +192,7 @@ def labels(
     ] = None,
     language: Language = None,
     encoder: Encoder = None,
+    title: Title = None,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
@@ -200,6 +206,7 @@ def labels(
     workspace = open_workspace(folder, target, profiles_dir)
     with source_tables.find(workspace, source) as table:
         entry = adding.labels(table, key, texts or [], labels, separator, split, language, encoder)
+        entry |= adding.title(table, title)
     _declare(workspace, "labels", name, entry)
 
 

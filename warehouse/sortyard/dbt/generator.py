@@ -93,6 +93,8 @@ def plan(
                     "name": model.name,
                     "kind": model.kind,
                     "place": document.place(model.kind, model.name),
+                    "source": model.entry.source,
+                    "key_name": nodes.key_name,
                     "settings": nodes.settings,
                     "nodes": nodes.names,
                     "generated": nodes.generated,

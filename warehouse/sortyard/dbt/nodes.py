@@ -129,11 +129,16 @@ class Nodes:
     def settings(self) -> dict[str, Any]:
         return self.declaration.settings.model_dump(mode="json")
 
+    @property
+    def key_name(self) -> str:
+        usual = "row_id" if "features" in self.settings else "document_id"
+        return self.declaration.entry.key_name or usual
+
     @cached_property
     def _values(self) -> dict[str, Any]:
         entry = self.declaration.entry
         values = entry.model_dump(exclude_none=True) | self.settings
-        values["key"] = entry.key_name or ("row_id" if "features" in values else "document_id")
+        values["key"] = self.key_name
         is_asked = values.get("sweep") or values.get("k") == "auto" or entry.tables.get("sweep")
         values["seed_phrases"] = [
             phrase for seed in values.get("seeds", {}).values() for phrase in seed
@@ -171,6 +176,7 @@ class Nodes:
                 if "wording" in self.names
                 else "none"
             ),
+            titles=Code(f"sortyard._titles({source}, {self.arguments('id', 'title')})"),
             wording_settings=_WORDING_SETTINGS,
             input_columns=_INPUT_COLUMNS,
             vocabulary_settings=self.VOCABULARY_SETTINGS,
@@ -207,7 +213,7 @@ class Nodes:
         columns = {
             name: {"name": name, "description": description}
             for usual, description in described(template.get("columns", [])).items()
-            for name in [usual.replace("KEY", self._values["key"])]
+            for name in [usual.replace("KEY", self.key_name)]
         }
         for column in changes.get("columns") or []:
             columns[column["name"]] = columns.get(column["name"], {}) | column

@@ -112,6 +112,10 @@ def labels(
     }
 
 
+def title(table: SourceTable, columns: str | None) -> Entry:
+    return {"title": columns and one_or_more(table.columns(columns))}
+
+
 def _transform(table: SourceTable, column: str) -> str:
     from sortyard_models.clusters.skew import choose_transform
 

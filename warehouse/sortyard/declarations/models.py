@@ -39,12 +39,14 @@ class Entry(Checked):
 
 
 class TopicEntry(Entry):
+    title: OneOrMore | None = None
     date: str | None = None
     period: Literal["day", "week", "month", "quarter", "year"] | None = None
 
 
 class LabelEntry(Entry):
     text: OneOrMore
+    title: OneOrMore | None = None
     labels: OneOrMore
     label_format: Literal["list", "json", "text", "flags"] | None = None
     separator: str | None = None

@@ -1,5 +1,6 @@
 """The models and tables of a published warehouse."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,27 @@ class Catalog:
         return {
             row["model_name"]: row for row in self.recorded("models") or self._format_1_models()
         }
+
+    def settings(self, model: str) -> dict[str, Any]:
+        return dict(json.loads(self.models[model]["settings"]))
+
+    def origin(self, model: str) -> dict[str, Any]:
+        """Its `source` and `key_name`, and when that data was `loaded_at`. Format 1 kept none."""
+        origin = next((row for row in self.recorded("origins") if row["model_name"] == model), {})
+        times = [
+            row["loaded_at"]
+            for row in self.rows("sortyard_sources")
+            if row["table_name"] in origin.get("loaded_tables", ())
+        ]
+        return origin | {"loaded_at": max(times, default=None)}
+
+    def without_result(self, *tables: str) -> dict[str, int]:
+        """The number of rows by status, in the first of these tables that exists."""
+        table = next((name for name in tables if self.table(name)), tables[0])
+        query = (
+            "select status, count(*) as size from {} where status <> 'ok' group by all order by all"
+        )
+        return {row["status"]: row["size"] for row in self.rows(table, query)}
 
     def fit_tables(self) -> dict[str, tuple[str, str]]:
         """The schema and name of each model's table of fits, if it has been built."""

@@ -96,7 +96,5 @@ def _labels(catalog: Catalog, name: str) -> Iterator[str]:
 
 
 def _without_result(catalog: Catalog, *tables: str) -> Iterator[str]:
-    table = next((name for name in tables if catalog.table(name)), tables[0])
-    query = "select status, count(*) as size from {} where status <> 'ok' group by all order by all"
-    if rows := catalog.rows(table, query):
-        yield "No result: " + ", ".join(f"{row['size']:,} {row['status']}" for row in rows)
+    if sizes := catalog.without_result(*tables):
+        yield "No result: " + ", ".join(f"{size:,} {status}" for status, size in sizes.items())

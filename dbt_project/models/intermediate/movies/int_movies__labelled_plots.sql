@@ -1,5 +1,7 @@
 select
     films.movie_id as document_id,
+    films.title,
+    films.release_year,
     plots.plot as text,
     -- Null for a plot without metadata, which is then scored but not trained on.
     films.genres as labels,

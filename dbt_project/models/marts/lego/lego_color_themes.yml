@@ -13,6 +13,8 @@ models:
       - {name: exclusivity, description: "{{ doc('sortyard_exclusivity') }}"}
       - {name: map_x, description: "{{ doc('sortyard_map_x') }}"}
       - {name: map_y, description: "{{ doc('sortyard_map_y') }}"}
+      - {name: nearest_topic_id, description: "{{ doc('sortyard_nearest_topic_id') }}"}
+      - {name: nearest_similarity, description: "{{ doc('sortyard_nearest_similarity') }}"}
 
   - name: lego_topic_colors
     description: One row per topic and color.

@@ -41,7 +41,9 @@ select
     topics.npmi,
     topics.exclusivity,
     topics.map_x,
-    topics.map_y
+    topics.map_y,
+    topics.nearest_topic_id,
+    topics.nearest_similarity
 from topics
 left join blends using (topic_id)
 order by topics.topic_id

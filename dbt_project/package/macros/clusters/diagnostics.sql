@@ -37,6 +37,21 @@
 {%- endmacro %}
 
 
+{% macro _cluster_sample_steps(fit, sample, key) -%}
+    {%- set name = sortyard.identifier(key) -%}
+    select {{ name }}, cast(iteration - 1 as integer) as iteration, ids[place + 1] as cluster_id
+    from (
+        select ids, iteration, unnest(sample_keys) as key_text, unnest(places) as place
+        from (
+            select ids, sample_keys, unnest(steps) as places, generate_subscripts(steps, 1) as iteration
+            from (select ids, sample_keys, {{ sortyard._later_column(fit, 'sample_steps', 'integer[][]') }} as steps from {{ sortyard.latest_fit(fit) }})
+        )
+    )
+    inner join (select {{ name }} from {{ sample }}) on key_text = {{ sortyard._key_text(name) }}
+    order by 1, 2
+{%- endmacro %}
+
+
 {# A cross-table of the clusters and the column `outcome`, which may be none. #}
 {% macro cluster_outcomes(table, assignments, outcome=none, key='row_id') -%}
     select cluster_id, cluster_name, outcome, count(*) as row_count

@@ -37,11 +37,12 @@
 
 
 {# The names that users gave to a fit's topics or clusters, as a subquery with `id, name`. #}
+{# A leading apostrophe only keeps a spreadsheet from reading a name as a formula. #}
 {% macro _given_names(fit) -%}
     {%- set names = sortyard._existing({'database': target.database, 'schema': 'raw', 'identifier': 'sortyard_names'}) -%}
     {%- if names -%}
         (
-            select cast(id as integer) as id, cast(name as varchar) as name
+            select cast(id as integer) as id, regexp_replace(cast(name as varchar), '^''([=+@-])', '\1') as name
             from {{ names }}
             where lower(trim(cast(model as varchar))) = {{ sortyard.literal(sortyard._declared(fit).get('model_name')) }}
         )
@@ -53,7 +54,7 @@
 
 {# A column of fits that a later release added. The table has it only once its own node has run. #}
 {% macro _later_column(fit, name, type) -%}
-    {% set table = sortyard._existing(fit) if fit is not string else none %}
+    {% set table = sortyard._existing(fit) if fit and fit is not string else none %}
     {% set has_it = table and name in adapter.get_columns_in_relation(table) | map(attribute='name') %}
     {{ return(name if has_it else 'cast(null as ' ~ type ~ ')') }}
 {%- endmacro %}

@@ -18,8 +18,8 @@
 
 {# A row per k, fold and metric. #}
 {% macro selection(sweep) -%}
-    select k, fold, metric, value, k = recommended_k as is_recommended
-    from (select unnest(selection, recursive := true), recommended_k from {{ sortyard._latest_sweep(sweep) }})
+    select k, fold, metric, value, k = recommended_k as is_recommended, rule
+    from (select unnest(selection, recursive := true), recommended_k, {{ sortyard._later_column(sweep, 'rule', 'varchar') }} as rule from {{ sortyard._latest_sweep(sweep) }})
     order by k, metric, fold
 {%- endmacro %}
 

@@ -15,7 +15,7 @@
 
 
 {# Five test documents whose labels were all found and no others, and five where none was right. #}
-{% macro label_showcase(predictions, examples, key='document_id', wording=none) -%}
+{% macro label_showcase(predictions, examples, key='document_id', wording=none, titles=none) -%}
     {%- set name = sortyard.identifier(key) -%}
     with judged as (
         select
@@ -39,8 +39,10 @@
         select document_id, text from {{ examples }} where document_id in (select document_id from chosen)
     )
 
-    select document_id as {{ name }}, is_right, predicted_labels, actual_labels, {{ sortyard._excerpt('text') }} as excerpt
+    select document_id as {{ name }}, is_right, predicted_labels, actual_labels, {{ sortyard._excerpt('text') }} as excerpt,
+        {{ 'title' if titles else 'cast(null as varchar) as title' }}
     from chosen inner join ({{ sortyard.clean_texts('texts', wording) }}) using (document_id)
+    {{ 'left join ' ~ titles ~ ' using (document_id)' if titles }}
     order by is_right desc, document_id
 {%- endmacro %}
 
@@ -64,7 +66,7 @@
 {%- endmacro %}
 
 
-{% macro _label_queue(ranking, examples, key, wording) -%}
+{% macro _label_queue(ranking, examples, key, wording, titles) -%}
     with texts as materialized (
         select document_id, text, labels from {{ examples }} where document_id in (select document_id from {{ ranking }})
     )
@@ -75,8 +77,10 @@
         reason,
         suggested_label,
         array_to_string(labels, ', ') as actual_labels,
-        {{ sortyard._excerpt('text') }} as excerpt
+        {{ sortyard._excerpt('text') }} as excerpt,
+        title
     from {{ ranking }}
+    left join {{ titles }} using (document_id)
     inner join (select document_id, labels from texts) using (document_id)
     inner join ({{ sortyard.clean_texts('texts', wording) }}) using (document_id)
     order by queue_rank

@@ -38,6 +38,18 @@
 {%- endmacro %}
 
 
+{# A subquery with `document_id, title`: what to call each document, if the declaration says. #}
+{% macro _titles(relation, id, title=[]) -%}
+    {%- do sortyard._column_types(relation, title) if title -%}
+    (
+        select {{ sortyard._key(id) }} as document_id, min(nullif(concat_ws(', '{% for name in title %}, {{ sortyard.identifier(name) }}{% else %}, ''{% endfor %}), '')) as title
+        from {{ relation }}
+        {{ 'where false' if not title }}
+        group by 1
+    )
+{%- endmacro %}
+
+
 {% macro _key(id) -%}
     {{ sortyard.identifier(id[0]) if id | length == 1 else sortyard.composite_key(id) }}
 {%- endmacro %}

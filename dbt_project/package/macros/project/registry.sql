@@ -15,6 +15,10 @@
         target_schema varchar, model_name varchar, name varchar, kind varchar, settings varchar,
         primary key (target_schema, model_name)
     );
+    create table if not exists sortyard_meta.origins (
+        target_schema varchar, model_name varchar, source varchar, key_name varchar, loaded_tables varchar[],
+        primary key (target_schema, model_name)
+    );
     create table if not exists sortyard_meta.nodes (
         target_schema varchar, model_name varchar, role varchar, table_schema varchar, table_name varchar,
         is_mart boolean, is_macro boolean
@@ -25,6 +29,10 @@
         {%- for value in [target.schema, declared.model_name, declared.name, declared.kind, tojson(declared.settings)] %}
         {{ quote(value) }}{{ ',' if not loop.last }}
         {%- endfor %}
+    );
+    insert or replace into sortyard_meta.origins values (
+        {%- for value in [target.schema, declared.model_name, declared.source, declared.key_name] %}{{ quote(value) }}, {% endfor %}
+        {{ sortyard._list(sortyard._sources_below(sortyard._node(declared.nodes.input)) | unique | list, 'varchar') }}
     );
     delete from sortyard_meta.nodes where {{ here }} and model_name = {{ quote(declared.model_name) }};
     {%- endfor %}
@@ -47,6 +55,21 @@
         {{ sortyard._is_mart(node) }}, {{ node.config.materialized == 'stored_macro' }}
     ){{ ';' if loop.last else ',' }}
     {%- endfor %}
+{%- endmacro %}
+
+
+{# The tables of the dbt sources that a node rests on. `seen` keeps a shared parent from being walked twice. #}
+{% macro _sources_below(node, seen=none) -%}
+    {% set tables, seen = [], seen or [node.unique_id] %}
+    {% for parent in node.depends_on.get('nodes', []) if parent not in seen %}
+        {% do seen.append(parent) %}
+        {% if parent in graph.sources %}
+            {% do tables.append(graph.sources[parent].identifier) %}
+        {% elif parent in graph.nodes %}
+            {% do tables.extend(sortyard._sources_below(graph.nodes[parent], seen)) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(tables) }}
 {%- endmacro %}
 
 

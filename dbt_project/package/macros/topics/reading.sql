@@ -2,7 +2,7 @@
     The ten documents of which each topic makes up most, with an excerpt from `documents`. Unless
     `with_copies`, one stands for all that read alike.
 #}
-{% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false) -%}
+{% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false, titles=none) -%}
     {%- set by_share = 'order by topic_share desc, strength desc, document_id' -%}
     with contents as (
         select document_id, sum(hash({{ 'document_id' if with_copies else 'term' if input == 'baskets' else 'text' }})) as content
@@ -25,14 +25,18 @@
         select * from {{ documents }} where document_id in (select document_id from candidates)
     ),
 
-    excerpts as (
+    texts as (
         {%- if input == 'baskets' %}
-        select document_id, {{ sortyard._excerpt("string_agg(term, ', ' order by term_count desc, term)") }} as excerpt
+        select document_id, string_agg(term, ', ' order by term_count desc, term) as text
         from chosen
         group by document_id
         {%- else %}
-        select document_id, {{ sortyard._excerpt('text') }} as excerpt from ({{ sortyard.clean_texts('chosen', wording) }})
+        {{ sortyard.clean_texts('chosen', wording) }}
         {%- endif %}
+    ),
+
+    excerpts as (
+        select document_id, {{ sortyard._excerpt('text') }} as excerpt, {{ sortyard._passage('text') }} as passage from texts
     )
 
     select
@@ -40,15 +44,23 @@
         row_number() over (partition by topic_id {{ by_share }}) as document_rank,
         document_id as {{ sortyard.identifier(key) }},
         topic_share,
-        excerpt
+        excerpt,
+        passage,
+        {{ 'title' if titles else 'cast(null as varchar) as title' }}
     from (
         select * from candidates left join excerpts using (document_id)
         {%- if not with_copies %}
         qualify row_number() over (partition by topic_id, regexp_replace(lower(excerpt), '[\pP\s]+', '', 'g') {{ by_share }}) = 1
         {%- endif %}
     )
+    {{ 'left join ' ~ titles ~ ' using (document_id)' if titles }}
     qualify document_rank <= 10
     order by topic_id, document_rank
+{%- endmacro %}
+
+
+{% macro _passage(text) -%}
+    regexp_replace(trim(regexp_replace(left(cast({{ text }} as varchar), 4000), '[\s\x{A0}]+', ' ', 'g')), '^(.{900,1000}) .{100,}|^(.{1000}).{100,}', '\1\2…')
 {%- endmacro %}
 
 

@@ -21,6 +21,8 @@ def latent_projection(features: csr_array, *, seed: int, pool: Executor) -> NDAr
 
     A randomised singular value decomposition (Halko, Martinsson and Tropp 2011).
     """
+    if not features.shape[1]:
+        return np.zeros((0, 0), np.float32)
     random = np.random.default_rng(seed)
     if features.shape[0] > MAX_ROWS:
         features = features[np.sort(random.choice(features.shape[0], MAX_ROWS, replace=False))]

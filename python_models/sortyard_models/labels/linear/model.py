@@ -46,6 +46,7 @@ class Columns:
     is_pair: NDArray[np.bool_] | None = None  # word pairs that the fit may do without
     folding: NDArray[np.float32] | None = None  # (n_terms, n_dimensions), to word vectors
     stems: csr_array | None = None  # (n_terms, n_stems), which joins the forms of a word
+    is_rarest: NDArray[np.bool_] | None = None  # terms that one document fewer would leave out
 
 
 def probabilities(features: csr_array, model: LinearModel) -> NDArray[np.float32]:

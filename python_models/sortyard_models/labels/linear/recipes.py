@@ -15,9 +15,7 @@ from sortyard_models.labels.linear.model import Columns
 # The squared length of a row's latent features, for each unit of regularization. Labels that want
 # strong regularization are diffuse, and gain from related terms; those that hang on a keyword want
 # little of either. So one setting moves both.
-LATENT_SHARE = 0.5
-# The length of a row's word vectors, beside its terms' length of 1.
-VECTOR_LENGTH = 1.2
+LATENT_SHARE = 0.4
 # The labels' means count less from so many examples a label on.
 PROTOTYPE_EXAMPLES = 10
 GUESSED_SHARE, GUESS_REGULARIZATION = 0.7, 3.0
@@ -29,14 +27,14 @@ Positions = NDArray[np.intp]
 class Recipe:
     regularization: float
     uses_pairs: bool
-    uses_vectors: bool
+    vector_length: float  # of a row's word vectors, beside its terms' length of 1
     uses_stems: bool = False
     uses_unlabelled: bool = False
 
 
 @dataclass
 class Trainer:
-    """Learns from any of the rows. What needs no labels is worked out once, from all of them."""
+    """Learns from any of the rows, and scores any others."""
 
     all_features: csr_array  # of the labelled rows, and then of any unlabelled ones
     labels: csr_array
@@ -44,41 +42,60 @@ class Trainer:
     is_single: bool
     seed: int
     pool: Executor
-    _latent: NDArray[np.float32] = field(init=False)
-    _words: csr_array = field(init=False)
+    _latents: dict[bytes, Vectors] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        features, columns = self.all_features, self.columns
-        self._words = features if columns.is_pair is None else _without_pairs(features, columns)
-        self._latent = np.zeros((0, 0), np.float32)
-        if columns.term_count:
-            is_all = columns.term_count == features.shape[1]
-            terms = self._words if is_all else self._words[:, : columns.term_count]
-            self._latent = latent_projection(terms, seed=self.seed, pool=self.pool)
+    def features(
+        self, rows: Positions | slice, recipe: Recipe, *, as_new: bool = False
+    ) -> csr_array:
+        """A new document loses the terms that the vocabulary has only for its own sake."""
+        left_out = [
+            None if recipe.uses_pairs else self.columns.is_pair,
+            self.columns.is_rarest if as_new else None,
+        ]
+        masks = [mask for mask in left_out if mask is not None]
+        return (
+            _without(self.all_features[rows], np.any(masks, axis=0))
+            if masks
+            else self.all_features[rows]
+        )
 
-    def features(self, recipe: Recipe) -> csr_array:
-        return self.all_features if recipe.uses_pairs else self._words
+    def scores(self, margins: Margins, rows: Positions, recipe: Recipe) -> NDArray[np.float32]:
+        return margins.scores(self.features(rows, recipe, as_new=True))
+
+    def _latent(self, rows: Positions) -> Vectors:
+        """From these rows alone: a row that shaped the directions would score better on them."""
+        if (key := rows.tobytes()) not in self._latents:
+            words = self.features(rows, Recipe(0, uses_pairs=False, vector_length=0))
+            if self.columns.term_count < words.shape[1]:
+                words = words[:, : self.columns.term_count]
+            self._latents[key] = latent_projection(words, seed=self.seed, pool=self.pool)
+        return self._latents[key]
 
     def margins(self, rows: Positions, recipe: Recipe) -> Margins:
-        features, labels = self.features(recipe)[rows], self.labels[rows]
-        margins = self._fit(features, labels, recipe, recipe.regularization)
+        features, labels = self.features(rows, recipe), self.labels[rows]
+        latent = self._latent(rows) * np.float32((LATENT_SHARE * recipe.regularization) ** 0.5)
+        margins = self._fit(features, labels, latent, recipe, recipe.regularization)
         if not recipe.uses_unlabelled:
             return margins
         # Self-training: the surer guesses among the unlabelled rows become examples too.
-        unlabelled = self.features(recipe)[self.labels.shape[0] :]
+        unlabelled = self.features(slice(self.labels.shape[0], None), recipe)
         guessed, guesses = _surer_guesses(margins.scores(unlabelled))
         features = vstack([features, features, unlabelled[guessed]], format="csr")
         one_hot = eye_array(labels.shape[1], dtype=bool, format="csr")[guesses]
         labels = vstack([labels, labels, one_hot], format="csr")
-        return self._fit(features, labels, recipe, GUESS_REGULARIZATION)
+        return self._fit(features, labels, latent, recipe, GUESS_REGULARIZATION)
 
     def _fit(
-        self, features: csr_array, labels: csr_array, recipe: Recipe, regularization: float
+        self,
+        features: csr_array,
+        labels: csr_array,
+        latent: Vectors,
+        recipe: Recipe,
+        regularization: float,
     ) -> Margins:
-        latent = self._latent * np.float32((LATENT_SHARE * recipe.regularization) ** 0.5)
         vectors = latent[:, :0]
-        if recipe.uses_vectors and self.columns.folding is not None:
-            vectors = self.columns.folding * np.float32(VECTOR_LENGTH)
+        if recipe.vector_length and self.columns.folding is not None:
+            vectors = self.columns.folding * np.float32(recipe.vector_length)
         encoded = (0, features.shape[1] - self.columns.term_count), (0, 0)
         # Scores shrink towards the label's mean sign, not towards the decision boundary.
         offsets = (2 * label_rates(labels) - 1).astype(np.float32)
@@ -139,14 +156,13 @@ def _surer_guesses(scores: NDArray[np.float32]) -> tuple[Positions, Positions]:
     return rows, guesses[rows]
 
 
-def _without_pairs(features: csr_array, columns: Columns) -> csr_array:
-    """The terms that are left have unit length again."""
-    assert columns.is_pair is not None
-    words = features.copy()
-    is_term = words.indices < columns.term_count
-    words.data[is_term] *= ~columns.is_pair[words.indices[is_term]]
-    squares = csr_array((words.data**2 * is_term, words.indices, words.indptr), words.shape)
-    lengths = np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(words.indptr))
-    words.data /= np.where(is_term & (lengths > 0), lengths, 1)
-    words.eliminate_zeros()
-    return words
+def _without(features: csr_array, is_left_out: NDArray[np.bool_]) -> csr_array:
+    """The terms that are left have unit length again. An encoder's columns lie after them."""
+    kept = features.copy()
+    is_term = kept.indices < len(is_left_out)
+    kept.data[is_term] *= ~is_left_out[kept.indices[is_term]]
+    squares = csr_array((kept.data**2 * is_term, kept.indices, kept.indptr), kept.shape)
+    lengths = np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(kept.indptr))
+    kept.data /= np.where(is_term & (lengths > 0), lengths, 1)
+    kept.eliminate_zeros()
+    return kept

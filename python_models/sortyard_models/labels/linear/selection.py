@@ -20,6 +20,8 @@ from sortyard_models.labels.thresholds import choose_thresholds
 FIRST_REGULARIZATION = 1.0
 STRONGER = (3.0, 10.0, 30.0)
 WEAKER = (0.3, 0.1)
+# A long text has words enough of its own, so it starts at the second.
+VECTOR_LENGTHS, SHORT_TERMS = (1.2, 0.4, 0), 60
 MIN_HELD_OUT_ROWS = 1_000
 MAX_HELD_OUT_ROWS = 20_000
 FOLDS = 5
@@ -88,7 +90,7 @@ def select_and_refit(
             for batch in np.array_split(rows, len(rows) // BATCH_ROWS + 1):
                 yield (
                     batch,
-                    link(others.scores(trainer.features(recipe)[batch]) * slopes + intercepts),
+                    link(trainer.scores(others, batch, recipe) * slopes + intercepts),
                 )
 
     final_slopes, final_intercepts = chosen.lines(everything)
@@ -102,7 +104,7 @@ def select_and_refit(
         devtest_probabilities=held_out[: len(devtest)],
         train_probabilities=train_probabilities,
         uses_pairs=recipe.uses_pairs,
-        uses_vectors=recipe.uses_vectors,
+        uses_vectors=recipe.vector_length > 0,
     )
 
 
@@ -132,7 +134,7 @@ def _attempt(trainer: Trainer, holdouts: list[Holdout], recipe: Recipe) -> _Cand
     scores = np.vstack(
         [np.empty((0, trainer.labels.shape[1]), np.float32)]
         + [
-            trainer.margins(kept, recipe).scores(trainer.features(recipe)[held])
+            trainer.scores(trainer.margins(kept, recipe), held, recipe)
             for kept, held in holdouts
             if len(held)
         ]
@@ -160,7 +162,11 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
     """Starts with everything, and keeps each change that lowers the held-out loss."""
     first, columns = regularization or FIRST_REGULARIZATION, trainer.columns
     attempt = partial(_attempt, trainer, holdouts)
-    best = attempt(Recipe(first, columns.is_pair is not None, columns.folding is not None))
+    is_short = (
+        np.median(np.diff(trainer.all_features[:, : columns.term_count].indptr)) <= SHORT_TERMS
+    )
+    lengths = (0,) if columns.folding is None else VECTOR_LENGTHS[not is_short :]
+    best = attempt(Recipe(first, columns.is_pair is not None, lengths[0]))
 
     def improves(**change: float) -> bool:
         nonlocal best
@@ -170,14 +176,14 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
         )
         return best is not before
 
-    for part in "uses_vectors", "uses_pairs":
-        if getattr(best.recipe, part):
-            improves(**{part: False})
-    if columns.stems is not None:
-        improves(uses_stems=True)
     for ladder in (STRONGER, WEAKER) if regularization is None else ():
         if best.recipe.regularization == first:
             all(improves(regularization=strength) for strength in ladder)
+    all(improves(vector_length=length) for length in lengths[1:])
+    if best.recipe.uses_pairs:
+        improves(uses_pairs=False)
+    if columns.stems is not None:
+        improves(uses_stems=True)
     if trainer.all_features.shape[0] > trainer.labels.shape[0]:
         improves(uses_unlabelled=True)
     return best

@@ -68,11 +68,19 @@ class EmbeddingSweep(Sweep):
             columns["partitions"].append({"k": k, "groups": groups + 1, "shares": nearness})
             columns["top_terms"] += top_term_records(topic_terms, terms)
         best = min(k for k in grid if modularities[k] >= max(modularities.values()) - LEAST_GAIN)
+        rule = "It is the fewest that keep like documents together about as well as any number."
         # Modularity gains from cutting up even a uniform group, if there are few of them.
         clearest = max((k for k in grid if k <= best), key=silhouettes.__getitem__)
         if silhouettes[clearest] > max(CLEARER * silhouettes[best], LEAST_CLEAR):
-            best = clearest
-        return columns | {"recommended_k": best, "sample_keys": self.rows.key_texts.take(rows)}
+            best, rule = (
+                clearest,
+                "With that many, the topics lie clearly further apart than with more.",
+            )
+        return columns | {
+            "recommended_k": best,
+            "rule": rule,
+            "sample_keys": self.rows.key_texts.take(rows),
+        }
 
 
 def modularity(graph: sparse.csr_array, groups: Groups) -> float:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sortyard.views.report.parts import Chart, Row, Section, Spec
+from sortyard.store.catalog import Catalog
+from sortyard.views.report.parts import Chart, Row, Section, Slider, Spec
 
 BLUE, ORANGE, GRAY = "#3b6ea5", "#d9662b", "#9aa3ad"
 # Keeps white and transparent bricks visible on a white page.
@@ -22,7 +23,7 @@ def category(field: str, title: str | None = None, **options: Any) -> Spec:
 
 
 def tips(**formats: str | None) -> list[Spec]:
-    """A tooltip line for each field, with its number format if it has one."""
+    """What a tap on a mark shows: each field, with its number format if it has one."""
     return [
         {"field": name, "title": name.replace("_", " ")}
         | ({"type": "quantitative", "format": form} if form else {"type": "nominal"})
@@ -30,8 +31,15 @@ def tips(**formats: str | None) -> list[Spec]:
     ]
 
 
-def chart(rows: list[Row], caption: str = "", height: Any = 260, **spec: Any) -> Chart:
-    return Chart({"data": {"values": rows}, "height": height, **spec}, caption)
+def chart(
+    rows: list[Row],
+    caption: str = "",
+    height: Any = 260,
+    *,
+    slider: Slider | None = None,
+    **spec: Any,
+) -> Chart:
+    return Chart({"data": {"values": rows}, "height": height, **spec}, caption, slider)
 
 
 def bars(rows: list[Row], name: str, value: str, form: str, caption: str) -> Chart:
@@ -61,7 +69,7 @@ def bars(rows: list[Row], name: str, value: str, form: str, caption: str) -> Cha
     )
 
 
-def curves_over_k(selection: list[Row], captions: Mapping[str, str]) -> list[Chart]:
+def _curves_over_k(selection: list[Row], captions: Mapping[str, str], noun: str) -> list[Chart]:
     """A chart for each metric: a line through the means, a dot per fold, and the recommended k."""
     value = number("value", None, zero=False)
     figures = []
@@ -69,7 +77,7 @@ def curves_over_k(selection: list[Row], captions: Mapping[str, str]) -> list[Cha
         rows = [row for row in selection if row["metric"] == metric and row["value"] is not None]
         if not rows:
             continue
-        k = number("k", "k", "d", zero=False, nice=False, padding=8)
+        k = number("k", f"Number of {noun}", "d", zero=False, nice=False, padding=8)
         k["axis"]["tickMinStep"] = 1
         layers = [
             {
@@ -89,6 +97,21 @@ def curves_over_k(selection: list[Row], captions: Mapping[str, str]) -> list[Cha
     return figures
 
 
-def no_sweep(table: str, k: int) -> Section:
-    finding = f"k is {k}, and no other was tried. The setting “sweep” compares values."
-    return Section("Choosing k", finding, [table], [])
+def choosing_k(
+    catalog: Catalog, name: str, kind: str, k: int, captions: Mapping[str, str], note: str
+) -> Section:
+    table, title = f"{name}_{kind[:-1]}_selection", f"Why {k} {kind}"
+    rows, declared = catalog.rows(table), catalog.settings(f"{name}_{kind}")["k"]
+    if not rows:
+        finding = (
+            f"The model's setting k asks for {declared} {kind}, and no other number was tried."
+        )
+        return Section(title, finding, [table], [])
+    best = next(row for row in rows if row["is_recommended"])
+    finding = f"Of the {len({row['k'] for row in rows})} numbers tried, {best['k']} is recommended. {best.get('rule') or ''}"
+    if declared not in ("auto", best["k"]):
+        finding += f" The model's setting k asks for {declared} instead."
+    elif k != best["k"]:
+        finding += f" There are {k} here, since the number stays until a refit is asked for, apart from what is merged, dropped or newly found."
+    note = f"The dashed line is the recommendation, and each dot a trial. {note}"
+    return Section(title, finding, [table], _curves_over_k(rows, captions, kind), 3, note)

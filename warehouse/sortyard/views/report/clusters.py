@@ -1,173 +1,103 @@
-"""The chapter of a k-means model."""
+"""The chapter of a k-means model: who is in each segment, and who has moved."""
+
+from collections import defaultdict
 
 from sortyard.store.catalog import Catalog
-from sortyard.views.report import charts
-from sortyard.views.report.charts import BLUE, GRAY, ORANGE, category, chart, number, tips
-from sortyard.views.report.parts import Chapter, Row, Section, Slider, Spec, Table, counted
+from sortyard.views.report import cluster_diagnostics
+from sortyard.views.report.charts import category, chart
+from sortyard.views.report.parts import Chapter, Row, Section, Table, amount, counted, percent
 
-# A palette has this many colors that can be told apart.
-MOST_IN_LEGEND = 10
-MOST_OUTCOMES = 8
-
-_CAPTIONS = {
-    "sse_ratio": "The elbow: share of SSE left within clusters",
-    "silhouette": "Mean silhouette: higher is better",
-    "cross_validated_sse": "Held-out SSE, by fold",
-}
+MOST_SEGMENTS, MOST_MOVES, MOST_OUTCOMES = 40, 15, 8
+# A category is listed if this share of a segment, or of all rows, has it.
+LEAST_CATEGORY_SHARE = 0.1
 
 
-def chapter(catalog: Catalog, name: str) -> Chapter:
-    clusters = catalog.rows(f"{name}_clusters", "from {} order by cluster_id")
-    sample = catalog.rows(
-        f"{name}_cluster_sample", "select cluster_name, x, y from {} order by cluster_id"
+def chapter(catalog: Catalog, name: str, noun: str = "row") -> Chapter | None:
+    if not (clusters := by_size(catalog, name)):
+        return None
+    largest = clusters[0]
+    described = f" ({largest['description']})" if largest.get("description") else ""
+    finding = (
+        f"{counted(sum(cluster['member_count'] for cluster in clusters), noun)} fall into {len(clusters)} segments. "
+        f"The largest, {largest['cluster_name']}{described}, has {percent(largest['share'])} of them."
     )
-    steps = catalog.rows(
-        f"{name}_cluster_steps",
-        """
-        select distinct iteration, cluster_id, cluster_name, within_sse, x, y
-        from {} order by all
-        """,
-    )
-    sections: list[Section | None] = []
-    if clusters and sample and steps:
-        [axes] = catalog.rows(f"{name}_cluster_sample", "select x_name, y_name from {} limit 1")
-        plane = {axis: number(axis, axes[f"{axis}_name"], zero=False) for axis in "xy"}
-        sections += [
-            _scatter(name, clusters, sample, steps, plane),
-            _steps(name, sample, steps, plane),
-        ]
-    sections += [_selection(catalog, name, len(clusters)), _outcomes(catalog, name)]
-    return Chapter.of(f"{name}_clusters", f"Clusters: {name}", sections)
-
-
-def _scatter(
-    name: str, clusters: list[Row], sample: list[Row], steps: list[Row], plane: Spec
-) -> Section:
-    is_few = len(clusters) <= MOST_IN_LEGEND
-    color = category(
-        "cluster_name",
-        scale={"scheme": "tableau10" if is_few else "tableau20"},
-        legend={"orient": "top", "columns": 3, "labelLimit": 90} if is_few else None,
-    )
-    centroids = [step for step in steps if step["iteration"] == steps[-1]["iteration"]]
-    layers = [
-        {"mark": {"type": "circle", "size": 26, "opacity": 0.65}, "encoding": {"color": color}},
-        {
-            "data": {"values": centroids},
-            "mark": {"type": "point", "shape": "cross", "size": 150 if is_few else 60, "opacity": 1}
-            | {"fill": "#20262c", "stroke": "white", "strokeWidth": 1},
-        },
-    ]
-    largest_first = sorted(clusters, key=lambda cluster: -cluster["member_count"])
-    largest, total = largest_first[0], sum(cluster["member_count"] for cluster in clusters)
-    columns = {
-        "cluster_name": "Cluster",
-        "member_count": "Rows",
-        "distinguishing_features": "Stands out by",
-    }
-    shown = [column for column in columns if column in largest]
-    table = Table(
-        [columns[column] for column in shown],
-        [[cluster[column] for column in shown] for cluster in largest_first[:MOST_IN_LEGEND]],
-        "The clusters" if is_few else f"The {MOST_IN_LEGEND} largest clusters",
-    )
-    caption = "Rows" if len(sample) == total else f"A sample of {len(sample):,} rows"
-    encoding = plane | {"tooltip": tips(cluster_name=None)}
-    return Section(
-        "The clusters",
-        f"{counted(total, 'row')} fall into {len(clusters)} clusters. The largest, "
-        f"{largest['cluster_name']}, has {largest['member_count']:,}.",
-        [f"{name}_clusters", f"{name}_cluster_sample"],
+    return Chapter(
+        f"{name}_clusters",
+        f"Segments: {name}",
+        finding,
         [
-            chart(
-                sample,
-                f"{caption}, with a cross at each centroid",
-                340,
-                encoding=encoding,
-                layer=layers,
-            ),
-            table,
+            _segments(catalog, name, clusters),
+            _movements(catalog, name, noun),
+            _outcomes(catalog, name),
         ],
-        columns=2,
+        cluster_diagnostics.sections(catalog, name, len(clusters)),
+        sum(catalog.without_result(f"{name}_cluster_assignments", f"{name}_assignments").values()),
     )
 
 
-def _steps(name: str, sample: list[Row], steps: list[Row], plane: Spec) -> Section:
-    first, last = steps[0], steps[-1]
-    parameter = [{"name": "step", "value": 0}]
-    now = [{"filter": "datum.iteration == step"}]
-    paths = [
-        {
-            "data": {"values": [{"x": row["x"], "y": row["y"]} for row in sample]},
-            "mark": {"type": "circle", "size": 16, "color": GRAY, "opacity": 0.45},
-        },
-        {
-            "transform": [{"filter": "datum.iteration <= step"}],
-            "mark": {"type": "line", "color": BLUE, "strokeWidth": 1.5},
-            "encoding": {"detail": {"field": "cluster_id"}, "order": {"field": "iteration"}},
-        },
-        {
-            "transform": now,
-            "mark": {
-                "type": "circle",
-                "size": 80,
-                "color": ORANGE,
-                "opacity": 1,
-                "stroke": "white",
-            },
-            "encoding": {"tooltip": tips(cluster_name=None)},
-        },
+def by_size(catalog: Catalog, name: str) -> list[Row]:
+    query = "select *, member_count / greatest(sum(member_count) over (), 1) as share from {}"
+    return catalog.rows(f"{name}_clusters", f"{query} order by member_count desc, cluster_id")
+
+
+def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
+    profiles = defaultdict(list)
+    for row in catalog.rows(f"{name}_cluster_profiles"):
+        if row["median"] is not None:
+            middle = f"{amount(row['lower_quartile'])} to {amount(row['upper_quartile'])}"
+            profiles[row["cluster_id"]].append(
+                (row["feature"], amount(row["median"]), middle, amount(row["overall_median"]))
+            )
+        elif max(row["share"] or 0, row["overall_share"] or 0) >= LEAST_CATEGORY_SHARE:
+            profiles[row["cluster_id"]].append(
+                (row["feature"], percent(row["share"] or 0), "", percent(row["overall_share"]))
+            )
+    cards = [
+        Table(
+            ["", "Typical", "Middle half", "All rows"],
+            profiles[cluster["cluster_id"]],
+            f"{cluster['cluster_name']}: {cluster.get('description') or cluster.get('distinguishing_features', '')}",
+            lines=[
+                f"{counted(cluster['member_count'], 'row')}, {percent(cluster['share'])} of all"
+            ],
+        )
+        for cluster in clusters[:MOST_SEGMENTS]
     ]
-    iteration = number("iteration", "Iteration", "d", nice=False)
-    iteration["axis"]["tickMinStep"] = 1
-    falling = chart(
-        [step for step in steps if step["cluster_id"] == first["cluster_id"]],
-        "SSE within clusters",
-        300,
-        params=parameter,
-        encoding={"x": iteration, "y": number("within_sse", None, zero=False)},
-        layer=[
-            {"mark": {"type": "line", "color": BLUE}},
-            {
-                "transform": now,
-                "mark": {"type": "circle", "size": 80, "color": ORANGE, "opacity": 1},
-            },
-        ],
-    )
+    remarks = catalog.remarks(f"{name}_clusters")
+    if len(clusters) > MOST_SEGMENTS:
+        remarks.append(f"These are the {MOST_SEGMENTS} largest.")
+    note = "Typical is the median: half of the rows lie below it. “All rows” is the same for the whole table."
     return Section(
-        "Step by step",
-        f"In {counted(last['iteration'], 'step')}, the SSE went from "
-        f"{first['within_sse']:,.1f} to {last['within_sse']:,.1f}. Move the slider to replay them.",
-        [f"{name}_cluster_steps"],
-        [
-            chart(
-                steps,
-                "The centroids and their paths",
-                300,
-                params=parameter,
-                encoding=plane,
-                layer=paths,
-            ),
-            falling,
-        ],
-        [Slider("step", "Iteration", last["iteration"], last["iteration"], 1)],
-        columns=2,
+        "The segments",
+        " ".join(remarks),
+        [f"{name}_clusters", f"{name}_cluster_profiles"],
+        cards,
+        2,
+        note * bool(profiles),
     )
 
 
-def _selection(catalog: Catalog, name: str, k: int) -> Section | None:
-    table = f"{name}_cluster_selection"
-    rows = catalog.rows(table)
-    if not rows:
-        return charts.no_sweep(table, k) if k else None
-    best = next(row for row in rows if row["is_recommended"] and row["metric"] == "silhouette")
+def _movements(catalog: Catalog, name: str, noun: str) -> Section | None:
+    table = f"{name}_cluster_movements"
+    moves = catalog.rows(table, "from {} order by row_count desc, from_cluster_id, to_cluster_id")
+    if not any(move["from_cluster_id"] for move in moves):
+        return None
+    moved = [move for move in moves if move["from_cluster_id"] != move["to_cluster_id"]]
+    came, went = (
+        sum(m["row_count"] for m in moved if m[f"{side}_cluster_id"] is None)
+        for side in ("from", "to")
+    )
+    changed = sum(move["row_count"] for move in moved) - came - went
+    rows = [
+        (m["from_cluster_name"] or "(new)", m["to_cluster_name"] or "(gone)", m["row_count"])
+        for m in moved[:MOST_MOVES]
+    ]
     return Section(
-        "Choosing k",
-        f"The mean silhouette is highest, {best['value']:.3f}, at k = {best['k']} (dashed). "
-        f"The model has k = {k}.",
+        "Who has moved",
+        f"At the last refresh that changed anything, {counted(changed, noun)} changed segment, {came:,} came and {went:,} went.",
         [table],
-        charts.curves_over_k(rows, _CAPTIONS),
-        columns=3,
+        [Table(["From", "To", f"{noun.capitalize()}s"], rows, "The largest moves")],
+        2,
     )
 
 
@@ -187,6 +117,7 @@ def _outcomes(catalog: Catalog, name: str) -> Section | None:
     agreement = catalog.rows(f"{name}_cluster_scores", query)
     if not cells or not agreement:
         return None
+    outcome = catalog.settings(f"{name}_clusters")["outcome"]
     is_dark = f"datum.row_count > {max(cell['row_count'] for cell in cells) / 2}"
     shade = {"field": "row_count", "type": "quantitative", "legend": None}
     layers = [
@@ -210,14 +141,14 @@ def _outcomes(catalog: Catalog, name: str) -> Section | None:
         "y": category("cluster_name"),
     }
     return Section(
-        "Against the outcome",
-        f"The clusters agree with the outcome column at an adjusted Rand "
-        f"of {agreement[0]['value']:.3f}. Chance gives 0, and a perfect match 1.",
+        "Against the known groups",
+        f"The model never saw the column “{outcome}”. Its segments agree with it at "
+        f"{agreement[0]['value']:.2f}, where chance gives 0 and a perfect match 1 (adjusted Rand).",
         [f"{name}_cluster_outcomes", f"{name}_cluster_scores"],
         [
             chart(
                 cells,
-                "Rows in each cluster and outcome",
+                f"Rows by segment and {outcome}",
                 {"step": 36},
                 encoding=encoding,
                 layer=layers,

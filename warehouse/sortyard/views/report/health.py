@@ -1,44 +1,67 @@
 """The chapter on the warehouse itself: sources, fits, drift, and ids that came or went."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from sortyard.store.catalog import Catalog
-from sortyard.views.report.parts import Chapter, Row, Section, Table, counted
+from sortyard.views.report.parts import Chapter, Flags, Row, Section, Table, counted, percent
 
 MOST_ROWS = 30
+# As for dbt's source freshness.
+STALE = timedelta(days=30)
 
 _DRIFTS = {
     "changed_share": "Rows changed",
-    "unseen_terms": "Unseen terms",
-    "misfit": "Misfit",
-    "share_shift": "Share shift",
+    "unseen_terms": "Unknown words",
+    "misfit": "Worse fit",
+    "share_shift": "Shift in shares",
 }
+_EVENTS = {"new": "appeared", "retired": "ended"}
 
 
-def chapter(catalog: Catalog, status: dict[str, Any]) -> Chapter:
-    sections = [_sources(status["sources"]), _fits(catalog), _drift(status["drift"]), _ids(catalog)]
-    return Chapter.of("health", "Health", sections)
+def chapter(catalog: Catalog, status: dict[str, Any], now: datetime) -> Chapter:
+    sources = [source for source in status["sources"] if source["checksum"]]
+    stale = [source["table_name"] for source in sources if source["loaded_at"] < now - STALE]
+    findings = [
+        f"{counted(len(stale), 'table')} had no new data for over {STALE.days} days, such as {name}."
+        for name in stale[:1]
+    ]
+    refresh, failure = status["last_refresh"], status["last_failure"]
+    failed_at = failure and datetime.fromisoformat(failure["failed_at"])
+    if failed_at and not (refresh and refresh["finished_at"] > failed_at):
+        findings.append(
+            f"A {failure['command']} failed at {moment(failed_at)}, so these results are from before it."
+        )
+    return Chapter(
+        "health",
+        "Health",
+        " ".join(findings)
+        or "No loaded data is stale, and no refresh has failed since the last good one.",
+        [_sources(sources, stale), _ids(catalog)],
+        [_fits(catalog), _drift(status["drift"])],
+    )
 
 
-def _sources(recorded: list[Row]) -> Section | None:
-    sources = [source for source in recorded if source["checksum"]]
-    if not sources:
-        return None
-    oldest = min(sources, key=lambda source: source["loaded_at"])
+def moment(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M} UTC"
+
+
+def _sources(sources: list[Row], stale: list[str]) -> Section | None:
     # Only a file's name: a report gets passed on, and the folders are nobody else's business.
     rows = [
-        (s["table_name"], Path(s["path"]).name, s["row_count"], _age(s["loaded_at"]))
+        (
+            s["table_name"],
+            Path(s["path"]).name,
+            s["row_count"],
+            moment(s["loaded_at"]),
+            Flags(["stale"] * (s["table_name"] in stale)),
+        )
         for s in sources
     ]
-    return Section(
-        "Sources",
-        f"The warehouse holds {counted(len(sources), 'loaded table')}. When this report was "
-        f"written, the oldest was {oldest['table_name']}, at {_age(oldest['loaded_at'])}.",
-        ["raw.sortyard_sources"],
-        [Table(["Table", "File", "Rows", "Age"], rows)],
-    )
+    table = Table(["Table", "File", "Rows", "Loaded", ""], rows)
+    note = "A file is loaded again only when it has changed."
+    return Section("The data", "", ["raw.sortyard_sources"], [table], note=note) if rows else None
 
 
 def _fits(catalog: Catalog) -> Section | None:
@@ -49,18 +72,19 @@ def _fits(catalog: Catalog) -> Section | None:
         (
             f["model_name"],
             f["fit_id"],
-            f"{f['fitted_at']:%Y-%m-%d %H:%M}",
+            moment(f["fitted_at"]),
             f["reason"],
             f["row_count"],
         )
         for f in fits[:MOST_ROWS]
     ]
     return Section(
-        "Fits",
+        "When the models learned",
         f"{counted(len(fits), 'fit')} so far. The latest is of {fits[0]['model_name']}, for this "
         f"reason: {fits[0]['reason']}.",
         ["sortyard_fits"],
-        [Table(["Model", "Fit", "Made (UTC)", "Reason", "Rows"], rows)],
+        [Table(["Model", "Fit", "Made", "Reason", "Rows"], rows)],
+        note="A fit is what a model has learned. New rows use the last one until there is a reason to learn again.",
     )
 
 
@@ -71,7 +95,7 @@ def _drift(drift: list[Row]) -> Section | None:
         return None
     cells = {(row["model_name"], row["metric"]): row["value"] for row in drift}
     rows = [
-        (model, *(cells[model, metric] for metric in _DRIFTS))
+        (model, *(percent(cells[model, metric]) for metric in _DRIFTS))
         for model in dict.fromkeys(row["model_name"] for row in drift)
     ]
     most = max(drift, key=lambda row: row["value"] / (row["refit_above"] or 1))
@@ -79,11 +103,18 @@ def _drift(drift: list[Row]) -> Section | None:
     if most["value"]:
         limit = most["refit_above"]
         finding = (
-            f"The most telling drift is {_DRIFTS[most['metric']].lower()} in {most['model_name']}, "
-            f"at {most['value']:.3f}. "
-        ) + ("It never causes a refit." if limit is None else f"Above {limit:g} it causes a refit.")
+            f"Nearest to its limit is “{_DRIFTS[most['metric']]}” in {most['model_name']}, "
+            f"at {percent(most['value'])}. "
+        ) + (
+            "That model never learns again by itself."
+            if limit is None
+            else f"Above {percent(limit)}, the model learns again."
+        )
     return Section(
-        "Drift", finding, ["sortyard_drift"], [Table(["Model", *_DRIFTS.values()], rows)]
+        "How the data has changed since",
+        finding,
+        ["sortyard_drift"],
+        [Table(["Model", *_DRIFTS.values()], rows)],
     )
 
 
@@ -93,30 +124,19 @@ def _ids(catalog: Catalog) -> Section | None:
     events = catalog.rows(
         "sortyard_lineage",
         """
-        select model_name, fit_id, id, event, similarity from {}
+        select model_name, fit_id, id, event from {}
         where fit_id > 1 and event <> 'continued' order by fit_id desc, model_name, id
         """,
     )
     new = sum(event["event"] == "new" for event in events)
-    finding = f"Refits have added {counted(new, 'id')} and retired {len(events) - new}."
+    finding = f"As the models learned again, {new} appeared and {len(events) - new} ended."
     table = Table(
-        ["Model", "Fit", "Id", "Event", "Nearest match"],
-        [tuple(event.values()) for event in events[:MOST_ROWS]],
+        ["Model", "Fit", "Id", ""],
+        [(e["model_name"], e["fit_id"], e["id"], _EVENTS[e["event"]]) for e in events[:MOST_ROWS]],
     )
     return Section(
-        "New and retired topics and clusters",
-        finding if events else "Every topic and cluster still has the id of its first fit.",
+        "Topics and segments that came or went",
+        finding if events else "None: they are those that the models first found.",
         ["sortyard_lineage"],
         [table] if events else [],
-    )
-
-
-def _age(moment: datetime) -> str:
-    age = datetime.now(UTC).replace(tzinfo=None) - moment
-    if age.days:
-        return counted(age.days, "day")
-    return (
-        counted(age.seconds // 3600, "hour")
-        if age.seconds >= 3600
-        else counted(age.seconds // 60, "minute")
     )

@@ -1,213 +1,189 @@
-"""The chapter of a multi-label classifier."""
-
-from itertools import groupby
+"""The chapter of a classifier: how far to trust it, and what would make it better."""
 
 from sortyard.store.catalog import Catalog
-from sortyard.views.report import charts
-from sortyard.views.report.charts import BLUE, GRAY, ORANGE, category, chart, number, tips
-from sortyard.views.report.parts import Chapter, Chart, Row, Section, Table
+from sortyard.views.report import label_diagnostics
+from sortyard.views.report.label_diagnostics import passage
+from sortyard.views.report.parts import (
+    Chapter,
+    Passage,
+    Row,
+    Section,
+    Share,
+    Table,
+    counted,
+    percent,
+)
 
-SHOWN_LABELS = 25
-SHOWN_TERMS = 8
+SHOWN_LABELS, SHOWN_TERMS, SHOWN_ROWS = 40, 5, 10
+SHOWN_LIMITS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+USUAL_LIMIT = 0.9
 
-_METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "precision_at_1": "Precision at 1"}
 
-
-def chapter(catalog: Catalog, name: str) -> Chapter:
-    by_label = catalog.rows(
-        f"{name}_scores_by_label",
-        f"""
-        from {{}} where split = 'test' and document_count > 0
-        order by document_count desc, label limit {SHOWN_LABELS}
-        """,
-    )
+def chapter(catalog: Catalog, name: str) -> Chapter | None:
     if not catalog.table(f"{name}_label_scores"):
-        return Chapter(name, name)
-    sections = [
-        _comparison(catalog, name),
-        _learning(catalog, name),
-        _by_label(name, by_label),
-        _terms(catalog, name, by_label),
-        _showcase(catalog, name),
-    ]
-    return Chapter.of(f"{name}_labels", f"Labels: {name}", sections)
-
-
-def _comparison(catalog: Catalog, name: str) -> Section | None:
-    # A study with several classifiers has one table that compares them.
-    table = f"{name}_classifier_scores"
-    scores = catalog.rows(table, "from {} where split = 'test' order by value desc")
-    if not scores:
-        table = f"{name}_label_scores"
-        scores = catalog.rows(
-            table,
-            """
-            select unnest(['classifier', 'baseline']) as classifier, metric,
-                unnest([value, baseline_value]) as value
-            from {} where split = 'test' order by value desc
-            """,
-        )
-    micro = {row["classifier"]: row["value"] for row in scores if row["metric"] == "micro_f1"}
-    if not micro:
         return None
-    figures = []
-    for metric, title in _METRICS.items():
-        rows = [
-            row | {"color_hex": GRAY if classifier == "baseline" else BLUE}
-            for classifier in micro
-            for row in scores
-            if (row["classifier"], row["metric"]) == (classifier, metric)
-        ]
-        figures.append(charts.bars(rows, "classifier", "value", ".3f", title))
-    best = next(classifier for classifier in micro if classifier != "baseline")
-    subject = "the classifier" if best == "classifier" else f"“{best}”, the best classifier,"
-    return Section(
-        "Against the baseline",
-        f"On the test split, {subject} reaches a micro-F1 of {micro[best]:.3f}. Always predicting "
-        f"the commonest labels gives {micro['baseline']:.3f}.",
-        [table],
-        figures,
-        columns=3,
-    )
-
-
-def _learning(catalog: Catalog, name: str) -> Section | None:
-    table = f"{name}_classifier_epochs"
-    epochs = catalog.rows(table, "from {} order by classifier, epoch")
-    if not epochs:
-        table = f"{name}_label_epochs"
-        epochs = catalog.rows(table, "select 'network' as classifier, * from {} order by epoch")
-    if not epochs:
-        return _splits(catalog, name)
-    figures, chosen = [], []
-    for classifier, group in groupby(epochs, lambda row: row["classifier"]):
-        rows = list(group)
-        chosen += [f"{next(row['epoch'] for row in rows if row['is_chosen'])} for “{classifier}”"]
-        for metric, title in ("loss", "loss"), ("micro_f1", "micro-F1"):
-            curve = [row for row in rows if row["metric"] == metric]
-            figures.append(_learning_curve(curve, f"{classifier}: {title}"))
-    finding = f"Devtest chose the epoch (dashed): {', '.join(chosen)}."
-    return Section("Learning curves", finding, [table], figures, columns=2)
-
-
-def _learning_curve(rows: list[Row], caption: str) -> Chart:
-    epoch = number("epoch", "Epoch", "d", zero=False, nice=False, padding=8)
-    epoch["axis"]["tickMinStep"] = 1
-    color = category(
-        "split",
-        scale={"domain": ["train", "devtest"], "range": [GRAY, BLUE]},
-        legend={"orient": "top"},
-    )
-    layers = [
-        {
-            "transform": [{"filter": "datum.is_chosen"}],
-            "mark": {"type": "rule", "color": ORANGE, "strokeDash": [4, 3]},
-        },
-        {
-            "mark": {"type": "line", "point": True},
-            "encoding": {
-                "y": number("value", None, zero=False),
-                "color": color,
-                "tooltip": tips(epoch="d", split=None, value=".4f"),
-            },
-        },
-    ]
-    return chart(rows, caption, 180, encoding={"x": epoch}, layer=layers)
-
-
-def _splits(catalog: Catalog, name: str) -> Section | None:
-    table = f"{name}_label_scores"
-    order = "list_position(['train', 'devtest', 'test'], split)"
-    rows = catalog.rows(table, f"from {{}} where metric = 'micro_f1' order by {order}")
-    if not rows:
-        return None
-    found = ", ".join(f"{row['value']:.3f} on {row['split']}" for row in rows)
-    return Section(
-        "Learning",
-        f"This fit has no epochs to draw. Its micro-F1 is {found}; only rows that it has not "
-        "seen say what to expect of new ones.",
-        [table],
-        [charts.bars(rows, "split", "value", ".3f", "Micro-F1 by split")],
-        columns=2,
-    )
-
-
-def _by_label(name: str, rows: list[Row]) -> Section | None:
-    if not rows:
-        return None
-    best, worst = max(rows, key=lambda row: row["f1"]), min(rows, key=lambda row: row["f1"])
-    rate = number("value", None, ".0%", domain=[0, 1])
-    measure = category("key", scale={"range": [BLUE, ORANGE]}, legend={"orient": "top"})
-    layers = [
-        {
-            "mark": {"type": "rule", "color": GRAY},
-            "encoding": {"x": rate | {"field": "precision"}, "x2": {"field": "recall"}},
-        },
-        {
-            "transform": [{"fold": ["precision", "recall"]}],
-            "mark": {"type": "circle", "size": 70, "opacity": 1},
-            "encoding": {"x": rate, "color": measure},
-        },
-    ]
-    encoding = {
-        "y": category("label"),
-        "tooltip": tips(label=None, document_count=",d", precision=".1%", recall=".1%"),
+    scores = {
+        row["metric"]: row
+        for row in catalog.rows(f"{name}_label_scores", "from {} where split = 'test'")
     }
-    return Section(
-        "Precision and recall by label",
-        f"Of the {len(rows)} commonest labels in the test split, “{best['label']}” is found best "
-        f"(F1 {best['f1']:.2f}) and “{worst['label']}” worst ({worst['f1']:.2f}).",
-        [f"{name}_scores_by_label"],
-        [chart(rows, "Commonest first", {"step": 19}, encoding=encoding, layer=layers)],
+    is_single = bool(catalog.settings(f"{name}_labels").get("single_label"))
+    finding = "There are no test documents, so how often it is right is not known."
+    if top := scores.get("precision_at_1"):
+        finding = (
+            f"Its {'' if is_single else 'likeliest '}label is right for {percent(top['value'])} of the test documents, "
+            f"which it never learned from. Always giving the commonest label would be right for {percent(top['baseline_value'])}."
+        )
+    return Chapter(
+        f"{name}_labels",
+        f"Labels: {name}",
+        finding,
+        [
+            _overall(catalog, name, {} if is_single else scores),
+            _routing(catalog, name),
+            _confusions(catalog, name),
+            _queue(catalog, name),
+            _by_label(catalog, name),
+        ],
+        label_diagnostics.sections(catalog, name),
+        sum(catalog.without_result(f"{name}_label_assignments").values()),
     )
 
 
-def _terms(catalog: Catalog, name: str, by_label: list[Row]) -> Section | None:
-    found = catalog.rows(
-        f"{name}_label_terms",
-        f"""
-        select label, list(term order by term_rank) as terms
-        from {{}} where term_rank <= {SHOWN_TERMS} group by label order by label
-        """,
-    )
-    terms = {row["label"]: row["terms"] for row in found}
-    shown = [row["label"] for row in by_label if row["label"] in terms] or list(terms)[
-        :SHOWN_LABELS
+def _overall(catalog: Catalog, name: str, scores: dict[str, Row]) -> Section | None:
+    table = f"{name}_label_assignments"
+    query = "select count(*) as size, count(*) - count(predicted_labels) as lacking from {} having size > 0"
+    for row in catalog.rows(table, query):
+        finding = (
+            f"Of {counted(row['size'], 'document')}, {row['lacking']:,} get no label."
+            if row["lacking"]
+            else f"Each of the {counted(row['size'], 'document')} gets a label."
+        )
+        if scores:
+            finding += (
+                f" A document can have several. In the test, {percent(scores['micro_precision']['value'])} of the labels "
+                f"that it gave were right, and it found {percent(scores['micro_recall']['value'])} of the true ones."
+            )
+        return Section(
+            "What it labels",
+            " ".join([finding, *catalog.remarks(f"{name}_labels")]),
+            [table, f"{name}_label_scores"],
+            [],
+        )
+    return None
+
+
+def _routing(catalog: Catalog, name: str) -> Section | None:
+    table = f"{name}_label_coverage"
+    rows = [
+        row
+        for row in catalog.rows(table)
+        if row["min_probability"] in SHOWN_LIMITS and row["document_count"]
     ]
-    if not shown:
+    if not rows:
+        return None
+    usual = [row for row in rows if row["min_probability"] <= USUAL_LIMIT][-1]
+    cells = [
+        (
+            f"{row['min_probability']:.0%} or more" if row["min_probability"] else "any",
+            Share(row["document_share"]),
+            Share(row["accuracy"]),
+        )
+        for row in rows
+    ]
+    return Section(
+        "How much can be routed",
+        f"If you act only where it is at least {usual['min_probability']:.0%} sure, it handles {percent(usual['document_share'])} of the documents, "
+        f"and {percent(usual['accuracy'])} of those get a right label. A person decides the rest.",
+        [table],
+        [Table(["How sure it is", "Documents handled", "Of those, right"], cells)],
+        2,
+        f"Measured on {counted(rows[0]['document_count'], 'document')} that it had not seen.",
+    )
+
+
+def _confusions(catalog: Catalog, name: str) -> Section | None:
+    table = f"{name}_label_confusions"
+    query = f"""
+        select actual_label, predicted_label, document_count from {{}}
+        where split = 'test' and actual_label <> predicted_label
+        order by document_count desc, 1, 2 limit {SHOWN_ROWS}
+    """
+    if not (rows := catalog.rows(table, query)):
         return None
     return Section(
-        "The terms behind each label",
-        f"These terms raise each label's odds the most, as “{terms[shown[0]][0]}” does for "
-        f"“{shown[0]}”.",
-        [f"{name}_label_terms"],
+        "What it confuses",
+        f"Its commonest mistake is to take “{rows[0]['actual_label']}” for “{rows[0]['predicted_label']}”.",
+        [table],
         [
             Table(
-                ["Label", "Terms, strongest first"],
-                [(label, ", ".join(terms[label])) for label in shown],
+                ["True label", "Taken for", "Test documents"], [tuple(row.values()) for row in rows]
             )
         ],
+        note="Two labels that are often confused may need clearer rules, or could be one.",
     )
 
 
-def _showcase(catalog: Catalog, name: str) -> Section | None:
-    rows = catalog.rows(f"{name}_label_showcase")
-    if not rows:
+def _queue(catalog: Catalog, name: str) -> Section | None:
+    table = f"{name}_label_queue"
+    query = f"from {{}} qualify row_number() over (partition by reason order by queue_rank) <= {SHOWN_ROWS} order by queue_rank"
+    if not (rows := catalog.rows(table, query)):
         return None
-    right = [(row["excerpt"], row["actual_labels"]) for row in rows if row["is_right"]]
-    wrong = [
-        (row["excerpt"], row["predicted_labels"], row["actual_labels"])
+    unsure = [
+        (passage(row), row["suggested_label"]) for row in rows if row["reason"] == "uncertain"
+    ]
+    suspect = [
+        (passage(row), row["actual_labels"], row["suggested_label"])
         for row in rows
-        if not row["is_right"]
+        if row["reason"] == "suspect"
     ]
     tables = [
-        Table(["Text", "Labels"], right, "Exactly right"),
-        Table(["Text", "Predicted", "Actual"], wrong, "Wholly wrong"),
+        Table(["Document", "Its guess"], unsure, "Unlabelled, and it would learn most from these"),
+        Table(
+            ["Document", "Labelled as", "It suggests"],
+            suspect,
+            "Labels that may be wrong or incomplete",
+        ),
     ]
     return Section(
-        "Right and wrong",
-        f"From the test split: {len(right)} documents whose labels were predicted exactly, and "
-        f"{len(wrong)} for which every predicted label was wrong.",
-        [f"{name}_label_showcase"],
+        "What to label next",
+        "Looking at these documents is the quickest way to improve it. The table named below has more.",
+        [table],
         [table for table in tables if table.rows],
+    )
+
+
+def _by_label(catalog: Catalog, name: str) -> Section | None:
+    table = f"{name}_scores_by_label"
+    query = f"from {{}} where split = 'test' and document_count > 0 order by document_count desc, f1, label limit {SHOWN_LABELS}"
+    if not (rows := catalog.rows(table, query)):
+        return None
+    query = f"select label, string_agg(term, ', ' order by term_rank) as terms from {{}} where term_rank <= {SHOWN_TERMS} group by label"
+    terms = {row["label"]: row["terms"] for row in catalog.rows(f"{name}_label_terms", query)}
+    cells = [
+        (
+            Passage(row["label"], terms.get(row["label"], "")),
+            row["document_count"],
+            Share(row["recall"]),
+            Share(row["precision"]) if row["predicted_count"] else "",
+        )
+        for row in rows
+    ]
+    best, worst = (choose(rows, key=lambda row: row["f1"])["label"] for choose in (max, min))
+    return Section(
+        "Label by label",
+        f"Among the {len(rows)} commonest labels, it does best on “{best}” and worst on “{worst}”."
+        * (best != worst),
+        [table, f"{name}_label_terms"],
+        [
+            Table(
+                [
+                    "Label, and the words that speak for it",
+                    "Test documents",
+                    "Found",
+                    "Right when given",
+                ],
+                cells,
+                is_sortable=True,
+            )
+        ],
     )

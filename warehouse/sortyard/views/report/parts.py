@@ -1,7 +1,7 @@
 """What a report is made of. Users' text is always a value here, never markup or an expression."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +10,59 @@ Spec = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Slider:
+    """Sets the parameter `name` of its chart."""
+
+    name: str
+    label: str
+    value: float
+    most: float
+    step: float
+
+
+@dataclass(frozen=True)
 class Chart:
     spec: Spec  # Vega-Lite
     caption: str = ""
+    slider: Slider | None = None
     kind: str = "chart"
+
+
+# A table's cell is a number, a text, or one of the next five.
+@dataclass(frozen=True)
+class Share:
+    value: float
+    most: float = 1  # what fills its bar
+    kind: str = "share"
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    address: str
+    kind: str = "link"
+
+
+@dataclass(frozen=True)
+class Trend:
+    shares: Sequence[float]
+    word: str
+    change: float
+    kind: str = "trend"
+
+
+@dataclass(frozen=True)
+class Flags:
+    texts: Sequence[str]
+    kind: str = "flags"
+
+
+@dataclass(frozen=True)
+class Passage:
+    heading: str
+    start: str
+    whole: str = ""
+    kind: str = "passage"
 
 
 @dataclass(frozen=True)
@@ -21,8 +70,8 @@ class Table:
     headings: Sequence[str]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
-    # Shown only while the section's control `topic` has this value.
-    topic_id: int | None = None
+    is_sortable: bool = False
+    lines: Sequence[str] = ()  # between the caption and the table
     kind: str = "table"
 
 
@@ -35,23 +84,14 @@ class Waffle:
 
 
 @dataclass(frozen=True)
-class Choice:
-    """A control that sets the parameter `name` in every chart of its section."""
+class TopicView:
+    """One topic at a time. The charts' parameter `topic` follows the choice."""
 
-    name: str
-    label: str
-    options: Sequence[tuple[int, str]]
-    kind: str = "choice"
-
-
-@dataclass(frozen=True)
-class Slider:
-    name: str
-    label: str
-    value: float
-    most: float
-    step: float
-    kind: str = "slider"
+    model: str
+    topics: Sequence[Row]  # `id, name, summary, documents`, and the `members` merged into it
+    dropped: Sequence[int]
+    charts: Sequence[Chart]
+    kind: str = "topic_view"
 
 
 @dataclass(frozen=True)
@@ -59,22 +99,38 @@ class Section:
     title: str
     finding: str
     tables: Sequence[str]
-    figures: Sequence[Chart | Table | Waffle]
-    controls: Sequence[Choice | Slider] = ()
+    figures: Sequence[Chart | Table | Waffle | TopicView]
     # How many figures stand side by side on a wide screen.
     columns: int = 1
+    note: str = ""  # how to read it, and what its terms mean
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """A section is None where the warehouse lacks its rows."""
+
     anchor: str
     title: str
-    sections: list[Section] = field(default_factory=list)
+    finding: str
+    sections: Sequence[Section | None]
+    diagnostics: Sequence[Section | None] = ()
+    without_result: int | None = None
+    about: str = ""
+    origin: Row = field(default_factory=dict)  # `source`, and `loaded_at` where it is known
 
-    @staticmethod
-    def of(anchor: str, title: str, sections: Iterable[Section | None]) -> "Chapter":
-        """A section is None when the warehouse lacks its rows."""
-        return Chapter(anchor, title, [section for section in sections if section])
+
+def amount(value: float) -> str:
+    """As a reader would write it: whole from 100 on, and else to three digits."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for what is only nearly so."""
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

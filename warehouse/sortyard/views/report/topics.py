@@ -1,34 +1,40 @@
-"""The chapter of a topic model."""
+"""The chapter of a topic model: what people write about, and what is rising."""
 
-import json
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
+from typing import Any
 
 import jinja2
 
 from sortyard.dbt.project import PACKAGE
 from sortyard.store.catalog import Catalog
-from sortyard.views.report import charts
+from sortyard.views.report import charts, topic_diagnostics
 from sortyard.views.report.charts import BLUE, ORANGE, category, chart, number, tips
-from sortyard.views.report.parts import Chapter, Chart, Choice, Row, Section, Slider, Table, counted
+from sortyard.views.report.parts import (
+    Chapter,
+    Chart,
+    Flags,
+    Link,
+    Passage,
+    Row,
+    Section,
+    Share,
+    Slider,
+    Table,
+    TopicView,
+    Trend,
+    counted,
+    listed,
+    percent,
+)
 
 SHOWN_TERMS = 15
 # Below this a term has no visible bar, and is in the topic only through its prior.
 LEAST_PROBABILITY = 0.0001
-SHOWN_DOCUMENTS = 5
-MOST_HISTOGRAMS = 60
-
-_CAPTIONS = {
-    "perplexity": "Held-out perplexity: lower is better",
-    "perplexity_bound": "Perplexity's bound: lower is better",
-    "npmi": "NPMI: higher is better",
-    "umass_10": "UMass coherence: higher is better",
-    "diversity": "Diversity: higher is better",
-    "stability": "Stability across seeds: higher is better",
-    "cao_juan": "Cao Juan: lower is better",
-    "arun": "Arun: lower is better",
-    "deveaud": "Deveaud: higher is better",
-}
+SHOWN_PERIODS = 26
+OVERLAP = 0.7
+# So that the file stays small, the topic models share these among them.
+MOST_DETAILED_TOPICS, MOST_CHARACTERS = 200, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -40,107 +46,195 @@ class TopicTables:
     noun: str = "document"
     size: str = "document_count"
     term_columns: str = "term"
-    document: str = "excerpt"
+    term_noun: str = "term"
+    document_columns: str = "*"
 
 
-def chapter(catalog: Catalog, name: str, own: TopicTables | None = None) -> Chapter:
+def chapter(catalog: Catalog, name: str, own: TopicTables | None = None) -> Chapter | None:
     tables = own or TopicTables(f"{name}_topic_terms", f"{name}_typical_documents")
-    topics = catalog.rows(
+    query = f"""
+        select *, {tables.size} as size, size / greatest(sum(size) over (), 1) as share
+        from {{}} order by size desc, topic_id
+    """
+    if not (topics := catalog.rows(f"{name}_topics", query)):
+        return None
+    movers = catalog.rows(
+        f"{name}_topic_movers", "from {} order by recent_share - earlier_share desc"
+    )
+    trends = catalog.rows(
+        f"{name}_topic_trends",
+        f"""
+        select strftime(period_start, '%Y-%m-%d') as start, topic_id, period, document_count, document_share
+        from {{}} where is_complete
+        qualify dense_rank() over (order by period_start desc) <= {SHOWN_PERIODS}
+        order by period_start
+        """,
+    )
+    largest, noun = topics[0], tables.noun
+    finding = (
+        f"{counted(sum(topic['size'] for topic in topics), noun)} fall into {counted(len(topics), 'topic')}. "
+        f"The largest, “{largest['topic_name']}”, has {percent(largest['share'])} of them."
+    )
+    if risers := [f"“{mover['topic_name']}”" for mover in movers if mover["is_rising"]]:
+        finding += f" {listed(risers[:3])} {'is' if len(risers) == 1 else 'are'} rising."
+    return Chapter(
         f"{name}_topics",
-        f"""
-        select topic_id, topic_name, corpus_share, map_x, map_y, {tables.size} as size
-        from {{}} order by corpus_share desc, topic_id
-        """,
+        f"Topics: {name}",
+        finding,
+        [
+            _list(name, noun, topics, movers, trends),
+            _rising(name, noun, movers),
+            _one_topic(catalog, name, tables, topics, trends),
+        ],
+        topic_diagnostics.sections(catalog, name, noun, topics),
+        sum(catalog.without_result(f"{name}_topic_mixtures").values()),
     )
-    if not topics:
-        return Chapter(name, name)
-    sections = [
-        _explorer(catalog, name, tables, topics),
-        _histograms(catalog, name, tables, topics),
-        _selection(catalog, name, len(topics)),
-    ]
-    return Chapter.of(f"{name}_topics", f"Topics: {name}", sections)
 
 
-def _explorer(catalog: Catalog, name: str, tables: TopicTables, topics: list[Row]) -> Section:
-    largest = topics[0]
-    typical = catalog.rows(
-        tables.typical,
-        f"""
-        select topic_id, topic_share, {tables.document} as document from {{}}
-        qualify row_number() over (partition by topic_id order by topic_share desc)
-            <= {SHOWN_DOCUMENTS}
-        order by topic_id, topic_share desc
-        """,
-    )
-    documents = [
-        Table(
-            ["Share", f"Most typical {tables.noun}s"],
-            [(f"{row['topic_share']:.0%}", row["document"]) for row in rows],
-            topic_id=topic_id,
+def _link(name: str, topic: Row) -> Link:
+    return Link(topic["topic_name"], f"{name}_topics/{topic['topic_id']}")
+
+
+def _list(name: str, noun: str, topics: list[Row], movers: list[Row], trends: list[Row]) -> Section:
+    shares, moves = defaultdict(list), {mover["topic_id"]: mover for mover in movers}
+    for row in trends:
+        shares[row["topic_id"]].append(row["document_share"])
+
+    def trend(topic: Row) -> Trend:
+        move = moves[topic["topic_id"]]
+        word = "rising" if move["is_rising"] else "falling" if move["is_falling"] else ""
+        return Trend(
+            shares[topic["topic_id"]],
+            word,
+            (move["recent_share"] or 0) - (move["earlier_share"] or 0),
         )
-        for topic_id, rows in groupby(typical, lambda row: row["topic_id"])
+
+    def flags(topic: Row) -> Flags:
+        overlaps = (topic.get("nearest_similarity") or 0) >= OVERLAP
+        return Flags(
+            ["likely junk"] * bool(topic.get("is_likely_junk"))
+            + [f"overlaps {topic.get('nearest_topic_id')}"] * overlaps
+        )
+
+    columns: dict[str, list[Any]] = {
+        "Id": [topic["topic_id"] for topic in topics],
+        "Topic": [_link(name, topic) for topic in topics],
+        f"{noun.capitalize()}s": [topic["size"] for topic in topics],
+        "Share": [Share(topic["share"], topics[0]["share"]) for topic in topics],
+    }
+    note = f"Each {noun} is counted once, under its main topic. Choose a topic to read it, or a heading to sort."
+    if moves:
+        columns["Trend"] = list(map(trend, topics))
+    if any(flags(topic).texts for topic in topics):
+        columns["Flags"] = list(map(flags, topics))
+        note += " A topic that overlaps another could be merged with it, and junk could be dropped."
+    table = Table(list(columns), list(zip(*columns.values(), strict=True)), is_sortable=True)
+    return Section("The topics", "", [f"{name}_topics"], [table], note=note)
+
+
+def _rising(name: str, noun: str, movers: list[Row]) -> Section | None:
+    if not movers or movers[0]["recent_share"] is None:
+        return None
+    when = f"the {movers[0]['period']} up to {movers[0]['recent_until']:%Y-%m-%d}"
+    moved = [mover for mover in movers if mover["is_rising"] or mover["is_falling"]]
+    rows = [
+        (
+            _link(name, m),
+            "rising" if m["is_rising"] else "falling",
+            percent(m["earlier_share"]),
+            percent(m["recent_share"]),
+            m["recent_count"],
+        )
+        for m in moved
     ]
-    weight = json.loads(catalog.models[f"{name}_topics"]["settings"])["relevance_lambda"]
-    options = sorted((t["topic_id"], f"{t['topic_id']}: {t['topic_name']}") for t in topics)
+    table = Table(["Topic", "Is", "Share before", "Share now", f"{noun.capitalize()}s now"], rows)
+    rising = sum(mover["is_rising"] for mover in moved)
+    finding = f"In {when}, {counted(rising, 'topic')} rose and {len(moved) - rising} fell by more than chance explains."
+    if not moved:
+        finding = f"In {when}, no topic's share changed by more than chance explains."
+    note = f"That {movers[0]['period']} is compared with up to eight before it."
     return Section(
-        "The topics",
-        f"{counted(sum(topic['size'] for topic in topics), tables.noun)} fall into "
-        f"{len(topics)} topics. The largest, “{largest['topic_name']}”, makes up "
-        f"{largest['corpus_share']:.1%} of them. Choose a topic here or on the map, and lower λ "
-        "to favor the terms that are rare outside it.",
-        [f"{name}_topics", tables.terms, tables.typical],
-        [_map(topics), _terms(catalog, tables), *documents],
-        [Choice("topic", "Topic", options), Slider("weight", "Relevance λ", weight, 1, 0.1)],
-        columns=2,
+        "What is rising", finding, [f"{name}_topic_movers"], [table] * bool(rows), note=note
     )
 
 
-def _map(topics: list[Row]) -> Chart:
-    place = {
-        axis: number(f"map_{axis}", None, zero=False, padding=24) | {"axis": None} for axis in "xy"
-    }
-    is_chosen = "datum.topic_id == topic"
-    circles = {
-        "name": "circles",
-        "mark": {"type": "circle", "stroke": "white", "cursor": "pointer", "opacity": 0.4},
-        "encoding": {
-            "size": number("corpus_share", None, range=[0, 1800]) | {"legend": None, "axis": None},
-            "color": {"condition": {"test": is_chosen, "value": ORANGE}, "value": BLUE},
-            "tooltip": tips(topic_id=None, topic_name=None, corpus_share=".1%"),
-        },
-    }
-    ids = {
-        "mark": {"type": "text", "fontSize": 10, "cursor": "pointer"},
-        "encoding": {"text": {"field": "map_label"}},
-    }
+def _one_topic(
+    catalog: Catalog, name: str, tables: TopicTables, topics: list[Row], trends: list[Row]
+) -> Section:
+    models = sum(model["kind"] == "topics" for model in catalog.models.values())
+    detailed = {topic["topic_id"] for topic in topics[: max(MOST_DETAILED_TOPICS // models, 20)]}
+    documents = _documents(catalog, name, tables, detailed, MOST_CHARACTERS // models)
+    members: dict[int | None, list[int]] = defaultdict(list)
+    for row in catalog.rows(f"{name}_topic_merges", "from {} order by fitted_id"):
+        members[row["topic_id"]].append(row["fitted_id"])
+    views = [
+        {
+            "id": topic["topic_id"],
+            "name": topic["topic_name"],
+            "members": members[topic["topic_id"]] or [topic["topic_id"]],
+            "summary": f"{counted(topic['size'], tables.noun)}, {percent(topic['share'])} of all."
+            + f" Too small to be shown in full here: {topic['top_terms']}."
+            * (topic["topic_id"] not in detailed),
+            "documents": Table([f"Its most typical {tables.noun}s"], documents[topic["topic_id"]]),
+        }
+        for topic in topics
+    ]
+    weight = catalog.settings(f"{name}_topics")["relevance_lambda"]
+    figures = [_terms(catalog, tables, detailed, weight)]
+    if trends:
+        figures.append(_trend([row for row in trends if row["topic_id"] in detailed], tables.noun))
+    view = TopicView(f"{name}_topics", views, members[None], figures)
+    return Section("One topic", "", [tables.terms, tables.typical], [view])
+
+
+def _documents(
+    catalog: Catalog, name: str, tables: TopicTables, detailed: set[int], characters: int
+) -> dict[int, list[tuple[Passage]]]:
+    key = catalog.origin(f"{name}_topics").get("key_name", "document_id")
+    rows = catalog.rows(
+        tables.typical,
+        f"select {tables.document_columns} from {{}} order by topic_id, document_rank",
+    )
+    documents = defaultdict(list)
+    spent = 0
+    for row in sorted(rows, key=lambda row: row["document_rank"]):
+        whole = row.get("passage") or ""
+        if row["topic_id"] in detailed and (spent := spent + len(whole) + 300) < characters:
+            heading = (
+                f"{row['title']} ({row.get(key)})" if row.get("title") else str(row.get(key, ""))
+            )
+            documents[row["topic_id"]].append((Passage(heading, row.get("excerpt") or "", whole),))
+    return documents
+
+
+def _trend(rows: list[Row], noun: str) -> Chart:
+    period = rows[0]["period"]
     return chart(
-        _with_labels_that_fit(topics),
-        "Like topics lie close, and area shows size",
-        340,
+        [
+            {
+                "topic_id": r["topic_id"],
+                period: r["start"],
+                "share": r["document_share"],
+                f"{noun}s": r["document_count"],
+            }
+            for r in rows
+        ],
+        f"Its share of each full {period}'s {noun}s",
+        150,
         params=[{"name": "topic", "value": 0}],
-        encoding=place,
-        layer=[circles, ids],
+        transform=[{"filter": "datum.topic_id == topic"}],
+        mark={"type": "bar", "color": BLUE},
+        encoding={
+            "x": category(
+                period, axis={"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 12}
+            ),
+            "y": number("share", None, "~%"),
+            "tooltip": tips(**{period: None, "share": ".1%", f"{noun}s": ",d"}),
+        },
     )
 
 
-def _with_labels_that_fit(topics: list[Row]) -> list[Row]:
-    """Where ids would overlap, even on a phone, only the larger topic shows its own."""
-    spans = {
-        axis: max(topic[axis] for topic in topics) - min(topic[axis] for topic in topics)
-        for axis in ("map_x", "map_y")
-    }
-    labelled: list[Row] = []
-    for topic in topics:
-        if all(
-            any(abs(topic[axis] - other[axis]) > span / 22 for axis, span in spans.items())
-            for other in labelled
-        ):
-            labelled.append(topic)
-    return [t | {"map_label": t["topic_id"] if t in labelled else ""} for t in topics]
-
-
-def _terms(catalog: Catalog, tables: TopicTables) -> Chart:
+def _terms(catalog: Catalog, tables: TopicTables, detailed: set[int], weight: float) -> Chart:
     """Holds each term that leads its topic at some step of the slider, which only sorts them."""
     macros = (PACKAGE / "macros" / "topics" / "topic_terms.sql").read_text("utf-8")
     formula = vars(jinja2.Template(macros).module)["relevance"]
@@ -149,7 +243,7 @@ def _terms(catalog: Catalog, tables: TopicTables) -> Chart:
         f"""
         with terms as (
             select topic_id, {tables.term_columns}, probability, overall_probability
-            from {{}} where probability >= {LEAST_PROBABILITY}
+            from {{}} where probability >= {LEAST_PROBABILITY} and topic_id in {sorted(detailed)}
         ),
         leaders as (
             select topic_id, unnest(max_by(
@@ -162,12 +256,20 @@ def _terms(catalog: Catalog, tables: TopicTables) -> Chart:
         """,
     )
     relevance = formula("weight", "datum.probability", "datum.overall_probability")
+    shares = [
+        tips(**{field: ".2%"})[0] | {"title": title}
+        for field, title in (
+            ("probability", "share here"),
+            ("overall_probability", "share overall"),
+        )
+    ]
     has_colors = bool(rows) and "color_hex" in rows[0]
     own = {"type": "bar", **(charts.OUTLINE if has_colors else {"color": ORANGE})}
     return chart(
         rows,
-        "Its most relevant terms; the tick is a term's share overall",
+        f"Its leading {tables.term_noun}s. The blue tick is each one's share in all {tables.noun}s",
         {"step": 21},
+        slider=Slider("weight", "Peculiar to it … common in it", weight, 1, 0.1),
         params=[{"name": "topic", "value": 0}, {"name": "weight", "value": 1}],
         transform=[
             {"filter": "datum.topic_id == topic"},
@@ -180,7 +282,7 @@ def _terms(catalog: Catalog, tables: TopicTables) -> Chart:
         ],
         encoding={
             "y": category("term", sort={"field": "rank", "op": "min"}),
-            "tooltip": tips(term=None, probability=".2%", overall_probability=".2%"),
+            "tooltip": [tips(term=None)[0] | {"title": tables.term_noun}, *shares],
         },
         layer=[
             {
@@ -195,64 +297,4 @@ def _terms(catalog: Catalog, tables: TopicTables) -> Chart:
                 "encoding": {"x": {"field": "overall_probability", "type": "quantitative"}},
             },
         ],
-    )
-
-
-def _histograms(
-    catalog: Catalog, name: str, tables: TopicTables, topics: list[Row]
-) -> Section | None:
-    bins = catalog.rows(f"{name}_topic_histogram", "from {} order by topic_id, share_from")
-    if not bins:
-        return None
-    titles = {
-        t["topic_id"]: f"{t['topic_id']}: {t['topic_name']}" for t in topics[:MOST_HISTOGRAMS]
-    }
-    leading = {
-        row["topic_id"] for row in bins if row["share_from"] >= 0.5 and row["document_count"]
-    }
-    count = number("document_count", None, ",d", type="symlog")
-    count["axis"]["values"] = [0, 100, 10_000, 1_000_000]
-    share = number("share_from", None, ".0%", domain=[0, 1]) | {"bin": "binned"}
-    share["axis"] |= {"values": [0, 0.5, 1], "grid": False}
-    spec = {
-        "data": {
-            "values": [
-                r | {"topic": titles[r["topic_id"]]} for r in bins if r["topic_id"] in titles
-            ]
-        },
-        "facet": category("topic", sort={"field": "topic_id"}),
-        "spec": {
-            "height": 44,
-            "mark": {"type": "bar", "color": BLUE},
-            "encoding": {
-                "x": share,
-                "x2": {"field": "share_to"},
-                "y": count,
-                "tooltip": tips(topic=None, share_from=".0%", document_count=",d"),
-            },
-        },
-    }
-    return Section(
-        "How strongly each topic shows",
-        f"{len(leading)} of the {len(topics)} topics make up at least half of some "
-        f"{tables.noun}. A topic with bars only at the left is one that no {tables.noun} is about.",
-        [f"{name}_topic_histogram"],
-        [Chart(spec, f"{tables.noun.capitalize()}s, on a log scale, by the topic's share of them")],
-    )
-
-
-def _selection(catalog: Catalog, name: str, k: int) -> Section:
-    table = f"{name}_topic_selection"
-    rows = catalog.rows(table)
-    if not rows:
-        return charts.no_sweep(table, k)
-    recommended = next(row["k"] for row in rows if row["is_recommended"])
-    return Section(
-        "Choosing k",
-        f"Of {len({row['k'] for row in rows})} values, the sweep recommends k = {recommended} "
-        "(dashed): the smallest whose held-out perplexity is as good as the best, given the "
-        f"spread between folds (dots). The model has k = {k}.",
-        [table],
-        charts.curves_over_k(rows, _CAPTIONS),
-        columns=3,
     )

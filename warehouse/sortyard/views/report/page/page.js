@@ -1,73 +1,56 @@
-const FACET_WIDTH = 140;
-const ERRORS_ONLY = 1;
+// The address alone says which chapter and topic show, so Back and links always agree with the page.
+const editors = new Map([...document.querySelectorAll(".topic-view")].map((view) => [view, editor(view)]));
+let isChosenHere = false;
 
-function themeFor(width) {
-  return {
-    font: "system-ui, sans-serif",
-    view: { stroke: null },
-    axis: { labelColor: "#3d464f", titleColor: "#5d6771", titleFontWeight: 400, gridColor: "#eceff2" },
-    axisX: { labelFontSize: 11, labelOverlap: "greedy", labelSeparation: 8 },
-    axisY: { labelFontSize: 11, labelLimit: width * 0.45 },
-    axisBand: { ticks: false, domain: false, labelPadding: 6, labelOverlap: false },
-    text: { color: "#20262c" },
+function showTopic(view, id) {
+  const select = view.querySelector("[name=topic]");
+  const option = [...select.options].find((option) => option.dataset.members.split(" ").includes(id));
+  select.selectedIndex = option?.index ?? 0;
+  for (const part of view.querySelectorAll("[data-topic]")) part.hidden = part.dataset.topic !== select.value;
+  editors.get(view)();
+  redraw(view);
+  if (option && !isChosenHere) {
+    view.closest("section").scrollIntoView();
+    select.focus({ preventScroll: true });
+  }
+}
+
+function followAddress() {
+  const [anchor, topic] = location.hash.slice(1).split("/");
+  const articles = [...document.querySelectorAll("article")];
+  const shown = articles.find((article) => article.id === anchor) ?? articles[0];
+  const isAnother = !shown.classList.contains("shown");
+  for (const article of articles) article.classList.toggle("shown", article === shown);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${shown.id}` ? "page" : null;
+    if (link.ariaCurrent) link.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+  if (isAnother) scrollTo(0, 0);
+  for (const view of shown.querySelectorAll(".topic-view")) showTopic(view, topic);
+  isChosenHere = false;
+  document.body.dataset.shown = location.hash;
+}
+
+function sortBy(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const keyOf = (row) => row.cells[heading.cellIndex].dataset.sort ?? row.cells[heading.cellIndex].textContent;
+  const isNumber = [...body.rows].some((row) => "sort" in row.cells[heading.cellIndex].dataset);
+  const isAscending = heading.ariaSort ? heading.ariaSort === "descending" : !isNumber;
+  const compare = (a, b) => (isNumber ? a - b : !a.trim() - !b.trim() || a.localeCompare(b));
+  body.append(...[...body.rows].sort((a, b) => compare(keyOf(a), keyOf(b)) * (isAscending ? 1 : -1)));
+  for (const other of heading.parentElement.cells) other.ariaSort = null;
+  heading.ariaSort = isAscending ? "ascending" : "descending";
+}
+
+for (const view of editors.keys()) {
+  view.querySelector("[name=topic]").onchange = ({ target }) => {
+    isChosenHere = true;
+    location.hash = `${view.dataset.model}/${target.value}`;
   };
 }
-
-// Vega-Lite fits one view to a width by itself, but leaves the number of facets in a row to us.
-function sized(spec, width) {
-  if (!spec.facet) return { ...spec, width, autosize: { type: "fit-x", contains: "padding" } };
-  const columns = Math.max(Math.floor(width / FACET_WIDTH), 1);
-  const inner = (width - 40) / columns - 16;
-  const header = { labelLimit: inner, labelAnchor: "start", labelPadding: 2, labelFontSize: 11 };
-  return { ...spec, columns, spacing: 14, facet: { ...spec.facet, header }, spec: { ...spec.spec, width: inner } };
-}
-
-async function draw(figure) {
-  const spec = JSON.parse(figure.querySelector("script").textContent);
-  const width = figure.clientWidth;
-  const options = { actions: false, renderer: "svg", logLevel: ERRORS_ONLY, config: themeFor(width) };
-  const { view } = await vegaEmbed(figure.querySelector(".view"), sized(spec, width), options);
-  return { view, parameters: (spec.params ?? []).map((parameter) => parameter.name) };
-}
-
-async function show(section) {
-  const charts = await Promise.all([...section.querySelectorAll(".chart")].map(draw));
-  const controls = [...section.querySelectorAll("select, input")];
-  const topic = section.querySelector("select[name=topic]");
-
-  async function update() {
-    for (const control of controls) {
-      if (control.nextElementSibling) control.nextElementSibling.textContent = control.value;
-      for (const { view, parameters } of charts) {
-        if (parameters.includes(control.name)) view.signal(control.name, Number(control.value));
-      }
-    }
-    for (const figure of section.querySelectorAll("[data-topic]")) {
-      figure.hidden = figure.dataset.topic !== topic.value;
-    }
-    // Other terms need another margin for their labels.
-    await Promise.all(charts.map(({ view }) => view.resize().runAsync()));
-  }
-
-  for (const control of controls) control.oninput = update;
-  for (const { view } of topic ? charts : []) {
-    view.addEventListener("click", (event, item) => {
-      if (item?.datum?.topic_id === undefined) return;
-      topic.value = item.datum.topic_id;
-      update();
-    });
-  }
-  if (controls.length) await update();
-}
-
-let drawnWidth = 0;
-
-async function showAll() {
-  if (document.body.clientWidth === drawnWidth) return;
-  drawnWidth = document.body.clientWidth;
-  for (const section of document.querySelectorAll("section")) await show(section);
-  document.body.dataset.drawn = "true";
-}
-
-let drawing = showAll();
-addEventListener("resize", () => (drawing = drawing.then(showAll)));
+for (const button of document.querySelectorAll(".sort")) button.onclick = () => sortBy(button.parentElement);
+// A link to the topic that is already chosen changes no address.
+addEventListener("click", ({ target }) => target.hash && target.hash === location.hash && followAddress());
+addEventListener("hashchange", followAddress);
+addEventListener("pageshow", ({ persisted }) => persisted && followAddress());
+followAddress();
