@@ -143,7 +143,7 @@ def test_a_word_that_no_text_had_counts_by_its_meaning():
         "vehicle": "car truck bus train van taxi bicycle tractor",
     }
     records = [(word, [label], "train") for label, known in words.items() for word in known.split()]
-    records += [("wolf", ["animal"], "test"), ("motor", ["vehicle"], "test")]
+    records += [("bird", ["animal"], "test"), ("motor", ["vehicle"], "test")]
     examples = pd.DataFrame(records, columns=["text", "labels", "split"]).reset_index(
         names="document_id"
     )

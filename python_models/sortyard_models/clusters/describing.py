@@ -37,21 +37,11 @@ def descriptions(
             for own, at in zip(members, centroids, strict=True)
         ]
     )
-    ordered = np.sort(points, axis=0).T
-    below = sum(
-        np.array(
-            [
-                np.searchsorted(column, at, side)
-                for column, at in zip(ordered, medians.T, strict=True)
-            ]
-        ).T
-        for side in ("left", "right")
-    )
+    # Equal values count half.
+    below = np.array([np.sign(median - points).mean(axis=0) / 2 for median in medians])
     # A category stands out where most members have it, and clearly more of them than of all rows.
     has_most = centroids + [feature["center"] for feature in features] > 0.5
-    standings = np.where(
-        is_category, np.maximum(centroids * has_most, 0), below / 2 / len(points) - 0.5
-    )
+    standings = np.where(is_category, np.maximum(centroids * has_most, 0), below)
     names_recency = sum(bool(_RECENCY.search(feature["feature"])) for feature in features) == 1
     columns = dict.fromkeys(feature["column_name"] for feature in features)
     typical = f"typical {', '.join(list(columns)[:MOST_TRAITS])}"

@@ -117,5 +117,5 @@ def recommend(judged: dict[int, dict[str, float]]) -> tuple[int, str]:
     ks = narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE)
     return (
         max(ks, key=merit),
-        "No number gives clusters with gaps between them all, so it is the most distinct and stable among a few.",
+        "No number gives real gaps. Of those that are of use, it is the most distinct and stable.",
     )

@@ -94,4 +94,5 @@ def _run(session: Session, owner: str, query: str, **columns: Any) -> Any:
         )
         cursor.register("given", pa.table(columns))
         cursor.register("own", pa.table({"owner": [owner]}))
-        return cursor.execute(query).to_arrow_table()
+        result = cursor.sql(query)
+        return None if result is None else result.to_arrow_table()

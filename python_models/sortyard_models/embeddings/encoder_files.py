@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sortyard_models.errors import ModelError
 
-ONNX, SAFETENSORS = ("onnx/model.onnx", "model.onnx"), ("*.safetensors",)
+ONNX, SAFETENSORS = ["onnx/model.onnx", "model.onnx"], ["*.safetensors"]
 # Neither pickled weights nor Python code is ever fetched.
 _DOWNLOADED = ["*.json", "*.txt", "*.model"]
 _INSTALL = 'Run `pip install ".[{}]"` in a clone of Sortyard.'
@@ -37,7 +37,7 @@ def weight_files(encoder: str, *, is_trained: bool = False) -> tuple[Path, list[
     )
 
 
-def _snapshot(name: str, patterns: tuple[str, ...], is_offline: bool) -> Path | None:
+def _snapshot(name: str, patterns: list[str], is_offline: bool) -> Path | None:
     from huggingface_hub import snapshot_download
 
     def download() -> Path:

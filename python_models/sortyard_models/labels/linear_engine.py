@@ -100,7 +100,9 @@ class LinearEngine(TfIdfEncoding):
         keys = documents.corpus.keys if rows is None else documents.corpus.keys.filter(rows)
         vectors = sparse.csr_array(ENCODER_LENGTH * documents.embedder.embed(keys))
         features = sparse.hstack([words.features, vectors], format="csr") if words else vectors
-        return Encoded(features, text_statuses(documents.texts(rows)), words and words.unseen_share)
+        return Encoded(
+            features, text_statuses(documents.texts(rows)), words.unseen_share if words else None
+        )
 
     def train(self, encoding: StoredFit, train: Examples, devtest: Examples) -> Trained:
         described = self._describe(encoding, train.features)

@@ -150,8 +150,8 @@ class TopicLearner(Learner):
         return vocabulary.filter(is_kept) if any(is_kept) else vocabulary
 
     def _main_topics(self, fit: StoredFit, task: Task, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        is_embedding = isinstance(self.engine, EmbeddingEngine)
-        return scoring.main_topics(fit, (self.engine.matrix if is_embedding else task.matrix)[rows])
+        matrix = self.engine.matrix if isinstance(self.engine, EmbeddingEngine) else task.matrix
+        return scoring.main_topics(fit, matrix[rows])
 
     def _names(
         self, fit: StoredFit, task: Task, refit: Refit, similarity: NDArray[np.float64]

@@ -79,7 +79,7 @@ def new_subjects(points: Points, old_topics: NDArray[np.intp]) -> list[Members]:
         is_member = np.isin(np.arange(new_count), core[parts == part])
         is_member |= graph @ is_member >= _SHARE_THAT_JOINS * _NEIGHBOURS
         members = np.flatnonzero(is_member & is_free)
-        near = np.unique(found[members][~is_new[members]]) + old_count
+        near = np.unique(found[members][~is_new[members]]).astype(np.intp) + old_count
         if len(members) >= LEAST_NEW_SUBJECT and not _is_an_old_topic(
             members + old_count, near, points, old_topics
         ):

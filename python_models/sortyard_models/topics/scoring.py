@@ -50,7 +50,7 @@ PARAMETERS = pa.schema(
 
 def scorer(fit: StoredFit, topics: Mask | None = None) -> Scorer:
     topics = np.ones(_topic_count(fit), bool) if topics is None else topics
-    return (word_weights if fit.has("weights") else lda_engine).scorer(fit, topics)
+    return (word_weights.scorer if fit.has("weights") else lda_engine.scorer)(fit, topics)
 
 
 def main_topics(fit: StoredFit, matrix: TermMatrix) -> NDArray[np.intp]:
@@ -73,7 +73,6 @@ def mixtures(
             "document_id": corpus.keys.type,
             "topic_id": pa.int32(),
             "topic_share": pa.float64(),
-            "strength": pa.float64(),
             "is_outlier": pa.bool_(),
             "status": pa.string(),
         }
@@ -88,17 +87,21 @@ def mixtures(
     matrix = corpus.matrix(scoring.terms)
     lacking = ~matrix.has_terms
     nothing = pa.nulls(lacking.sum())
-    parts = [[corpus.keys.filter(lacking), *[nothing] * 4, matrix.statuses()[lacking]]]
+    parts = [[corpus.keys.filter(lacking), nothing, nothing, nothing, matrix.statuses()[lacking]]]
 
     for batch in _batches(matrix, len(shown)):
-        shares, strengths = scoring.score(matrix[batch])
-        shares = main_shares(shares @ merging)
+        unmerged, strengths = scoring.score(matrix[batch])
+        shares = main_shares(unmerged @ merging)
         rows, topics = np.nonzero(shares)
-        judged = [pa.nulls(len(rows))] * 2
-        if strengths is not None:
-            judged = [strengths[rows], strengths[rows] < fit.value("least_strength")]
+        is_outlier = (
+            pa.nulls(len(rows))
+            if strengths is None
+            else strengths[rows] < fit.value("least_strength")
+        )
         keys = corpus.keys.take(batch[rows])
-        parts.append([keys, ids[topics], shares[rows, topics], *judged, pa.repeat("ok", len(rows))])
+        parts.append(
+            [keys, ids[topics], shares[rows, topics], is_outlier, pa.repeat("ok", len(rows))]
+        )
     return pa.concat_tables(pa.table(part, names=schema.names).cast(schema) for part in parts)
 
 

@@ -39,7 +39,7 @@ def traits(
     nearest = quality.top_terms(alike, min(_NEIGHBOURS, len(alike) - 1))
     return {
         "coherence": quality.umass(together),
-        "npmi": quality.npmi(together, np.count_nonzero(np.diff(counts.indptr))),
+        "npmi": quality.npmi(together, int(np.count_nonzero(np.diff(counts.indptr)))),
         "exclusivity": quality.exclusivity(topic_terms),
         "map_x": map_x,
         "map_y": map_y,

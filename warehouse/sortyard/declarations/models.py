@@ -105,7 +105,8 @@ def _declaration(
     except SettingError as error:
         raise SettingError(str(error), "gates", *error.path) from None
 
-    entry_type = {"labels": LabelEntry, "topics": TopicEntry}.get(kind, Entry)
+    entry_types: dict[str, type[Entry]] = {"labels": LabelEntry, "topics": TopicEntry}
+    entry_type = entry_types.get(kind, Entry)
     entry_keys = [field.alias or key for key, field in entry_type.model_fields.items()]
     of_entry = {key: values.pop(key) for key in entry_keys if key in values}
     has_terms = "text" in of_entry or "term" in of_entry

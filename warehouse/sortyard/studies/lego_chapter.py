@@ -16,7 +16,9 @@ TOPIC_TABLES = any_topics.TopicTables(
     size="set_count",
     term_columns="color_name as term, color_hex",
     term_noun="color",
-    document_columns="*, set_rank as document_rank, concat_ws(', ', set_name, release_year) as title",
+    document_columns=(
+        "*, set_rank as document_rank, concat_ws(', ', set_name, release_year) as title"
+    ),
 )
 
 LABELLED_BANDS = 9
@@ -29,7 +31,10 @@ SMALLER_K_SHARE = 0.75
 def _topics(catalog: Catalog, name: str) -> Chapter | None:
     if not (chapter := any_topics.chapter(catalog, name, TOPIC_TABLES)):
         return None
-    query = "select *, topic_id || ': ' || topic_name as topic from {} order by set_count desc, topic_id"
+    query = (
+        "select *, topic_id || ': ' || topic_name as topic from {} order "
+        "by set_count desc, topic_id"
+    )
     topics = catalog.rows("lego_topics", query)
     return replace(
         chapter,
@@ -52,15 +57,18 @@ def _topics(catalog: Catalog, name: str) -> Chapter | None:
 def _clusters(catalog: Catalog, name: str) -> Chapter | None:
     if not (chapter := clusters.chapter(catalog, name, "set")):
         return None
-    bricks, sets = defaultdict(list), defaultdict(list)
+    bricks, sets = defaultdict[int, list[tuple[str, str]]](list), defaultdict(list)
     query = f"""
         with shares as (
-            select cluster_id, color_name, color_hex, sum(tf) / sum(sum(tf)) over (partition by cluster_id) as share
-            from {{}} join {catalog.table("lego_set_colors")} using (set_id) join {catalog.table("lego_colors")} using (color_id, color_name)
+            select cluster_id, color_name, color_hex, sum(tf) / sum(sum(tf))
+                over (partition by cluster_id) as share
+            from {{}} join {catalog.table("lego_set_colors")} using (set_id)
+                join {catalog.table("lego_colors")} using (color_id, color_name)
             where cluster_id is not null
             group by cluster_id, color_name, color_hex
         )
-        select *, round(100 * sum(share) over (partition by cluster_id order by share desc, color_name, color_hex)) as last_brick
+        select *, round(100 * sum(share) over (partition by cluster_id order by share desc,
+            color_name, color_hex)) as last_brick
         from shares order by cluster_id, share desc, color_name, color_hex
     """
     for row in catalog.rows("lego_cluster_assignments", query):
@@ -68,22 +76,32 @@ def _clusters(catalog: Catalog, name: str) -> Chapter | None:
         own += [(row["color_hex"], row["color_name"])] * (int(row["last_brick"]) - len(own))
     query = f"""
         select cluster_id, set_name from {{}} join {catalog.table("lego_sets")} using (set_id)
-        qualify row_number() over (partition by cluster_id order by distance, set_id) <= 3 order by distance
+        qualify row_number() over (partition by cluster_id order by distance, set_id) <= 3
+            order by distance
     """
     for row in catalog.rows("lego_cluster_assignments", query):
         sets[row["cluster_id"]].append(row["set_name"])
     waffles = [
         Waffle(
-            f"{c['cluster_name']}, {counted(c['member_count'], 'set')}: {bricks[c['cluster_id']][0][1]}",
+            f"{c['cluster_name']}, {counted(c['member_count'], 'set')}: "
+            f"{bricks[c['cluster_id']][0][1]}",
             bricks[c["cluster_id"]],
             sets[c["cluster_id"]],
         )
         for c in clusters.by_size(catalog, name)
         if bricks[c["cluster_id"]]
     ]
-    finding = "Each segment's average set as 100 bricks, with its main color and its three most typical sets."
+    finding = (
+        "Each segment's average set as 100 bricks, with its main color and "
+        "its three most typical sets."
+    )
     section = Section("The segments", finding, ["lego_clusters", "lego_set_colors"], waffles, 6)
-    return replace(chapter, title="Segments: LEGO sets", sections=[section, *chapter.sections[1:]])
+    return replace(
+        chapter,
+        title="Segments: LEGO sets",
+        finding=f"{chapter.finding} Its main color is {waffles[0].bricks[0][1]}.",
+        sections=[section, *chapter.sections[1:]],
+    )
 
 
 CHAPTERS = {"topics": _topics, "clusters": _clusters}
@@ -153,7 +171,7 @@ def _years(catalog: Catalog, topics: list[Row]) -> Section | None:
         for row in catalog.rows(
             "lego_topic_years",
             """
-            select release_year, topic_id, topic_share from {}
+            select release_year, topic_id, topic_share, group_size from {}
             where release_year is not null order by release_year, topic_share desc
             """,
         )
@@ -176,6 +194,7 @@ def _years(catalog: Catalog, topics: list[Row]) -> Section | None:
             "tooltip": tips(release_year=None, topic=None, topic_share=".1%"),
         },
     }
+    halos: list[Row] = [{"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}, {}]
     labels = [
         {
             "data": {"values": _band_labels(rows)},
@@ -197,7 +216,7 @@ def _years(catalog: Catalog, topics: list[Row]) -> Section | None:
                 "tooltip": tips(topic=None),
             },
         }
-        for halo in ({"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}, {})
+        for halo in halos
     ]
     # A year without sets must not look like a year of white ones.
     figure = chart(
@@ -211,11 +230,13 @@ def _years(catalog: Catalog, topics: list[Row]) -> Section | None:
         "lego_topic_years",
         """
         with sums as (
-            select release_year // 10 * 10 as decade, topic_id, sum(topic_share * group_size) as size
+            select release_year // 10 * 10 as decade, topic_id, sum(topic_share * group_size)
+                as size
             from {} where release_year is not null group by all
         )
         select decade, topic_id, size / sum(size) over (partition by decade) as share from sums
-        qualify row_number() over (partition by decade order by size desc) <= 3 order by decade, share desc
+        qualify row_number() over (partition by decade order by size desc) <= 3 order by decade,
+            share desc
         """,
     )
     leaders = defaultdict(list)
@@ -246,15 +267,16 @@ def _band_labels(rows: list[Row]) -> list[Row]:
     places, tops, totals = [], defaultdict[int, float](float), defaultdict[int, float](float)
     for row in sorted(rows, key=lambda row: row["topic_id"]):
         tops[row["release_year"]] += row["topic_share"]
-        totals[row["topic_id"]] += row["topic_share"]
+        totals[row["topic_id"]] += row["topic_share"] * row["group_size"]
         places.append((row, tops[row["release_year"]] - row["topic_share"] / 2))
     start, span = min(tops), max(max(tops) - min(tops), 1)
     labels: list[Row] = []
     for topic_id in sorted(totals, key=lambda topic_id: -totals[topic_id])[:LABELLED_BANDS]:
         own = sorted(
-            (p for p in places if p[0]["topic_id"] == topic_id), key=lambda p: -p[0]["topic_share"]
+            (p for p in places if p[0]["topic_id"] == topic_id),
+            key=lambda p: -p[0]["topic_share"] * p[0]["group_size"] ** 0.3,
         )
-        for row, height in own[:10]:
+        for row, height in own[:30]:
             along = (row["release_year"] - start) / span
             if 0.02 < height < 0.98 and all(
                 abs(along - other["along"]) > 0.3 or abs(height - other["topic_share"]) > 0.05

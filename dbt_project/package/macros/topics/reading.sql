@@ -3,7 +3,8 @@
     `with_copies`, one stands for all that read alike.
 #}
 {% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false, titles=none) -%}
-    {%- set by_share = 'order by topic_share desc, strength desc, document_id' -%}
+    {#- By meaning, many documents are wholly of one topic. A draw among them shows its range. -#}
+    {%- set by_share = 'order by topic_share desc, is_outlier, case when not is_outlier then md5(' ~ sortyard._key_text('document_id') ~ ') end, document_id' -%}
     with contents as (
         select document_id, sum(hash({{ 'document_id' if with_copies else 'term' if input == 'baskets' else 'text' }})) as content
         from {{ documents }}
@@ -13,7 +14,7 @@
     candidates as (
         select *
         from (
-            select topic_id, document_id, topic_share, strength
+            select topic_id, document_id, topic_share, is_outlier
             from {{ mixtures }} inner join contents using (document_id)
             where topic_id is not null
             qualify row_number() over (partition by topic_id, content {{ by_share }}) = 1

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -168,7 +169,7 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
     lengths = (0,) if columns.folding is None else VECTOR_LENGTHS[not is_short :]
     best = attempt(Recipe(first, columns.is_pair is not None, lengths[0]))
 
-    def improves(**change: float) -> bool:
+    def improves(**change: Any) -> bool:
         nonlocal best
         before, best = (
             best,

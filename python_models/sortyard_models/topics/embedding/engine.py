@@ -187,8 +187,9 @@ class EmbeddingEngine:
 
     def scores(self, fit: StoredFit, task: Task, rows: Mask, profile: Profile) -> dict[str, Any]:
         spread = self._word_points(self.matrix[rows & self.matrix.has_terms]).var(axis=0).sum()
-        is_measured = profile.loss is not None and spread > 0
-        return {"explained_share": max(1 - profile.loss / float(spread), 0)} if is_measured else {}
+        if profile.loss is None or not spread:
+            return {}
+        return {"explained_share": max(1 - profile.loss / float(spread), 0)}
 
     @cached_property
     def matrix(self) -> TermMatrix:

@@ -108,10 +108,16 @@ def choosing_k(
         )
         return Section(title, finding, [table], [])
     best = next(row for row in rows if row["is_recommended"])
-    finding = f"Of the {len({row['k'] for row in rows})} numbers tried, {best['k']} is recommended. {best.get('rule') or ''}"
+    finding = (
+        f"Of the {len({row['k'] for row in rows})} numbers tried, {best['k']} is "
+        f"recommended. {best.get('rule') or ''}"
+    )
     if declared not in ("auto", best["k"]):
         finding += f" The model's setting k asks for {declared} instead."
     elif k != best["k"]:
-        finding += f" There are {k} here, since the number stays until a refit is asked for, apart from what is merged, dropped or newly found."
+        finding += (
+            f" There are {k} here, since the number stays until a refit is asked for, apart from "
+            "what is merged, dropped or newly found."
+        )
     note = f"The dashed line is the recommendation, and each dot a trial. {note}"
     return Section(title, finding, [table], _curves_over_k(rows, captions, kind), 3, note)

@@ -29,7 +29,8 @@ def sections(catalog: Catalog, name: str, k: int) -> list[Section | None]:
 def _replay(catalog: Catalog, name: str) -> Section | None:
     table, query = (
         f"{name}_cluster_steps",
-        "select distinct iteration, cluster_id, cluster_name, within_sse, x, y from {} order by all",
+        "select distinct iteration, cluster_id, cluster_name, "
+        "within_sse, x, y from {} order by all",
     )
     steps = catalog.rows(table, query)
     sample = catalog.rows(
@@ -116,10 +117,14 @@ def _replay(catalog: Catalog, name: str) -> Section | None:
     )
     note = "SSE is the sum of the rows' squared distances from their centers."
     if "principal" in sample[0]["x_name"]:
-        note += " The picture flattens all features onto the two directions in which rows differ most, so clusters can seem to overlap."
+        note += (
+            " The picture flattens all features onto the two directions in which rows differ "
+            "most, so clusters can seem to overlap."
+        )
     return Section(
         "How the clusters were found",
-        f"Each row joins its nearest center, and each center moves to the middle of its rows. That took {counted(last['iteration'], 'step')}. Move the slider to replay them.",
+        "Each row joins its nearest center, and each center moves to the middle of its rows. "
+        f"That took {counted(last['iteration'], 'step')}. Move the slider to replay them.",
         [table, f"{name}_cluster_sample", f"{name}_cluster_sample_steps"],
         [replay, falling],
         2,

@@ -18,8 +18,10 @@ def chapter(catalog: Catalog, name: str, noun: str = "row") -> Chapter | None:
     largest = clusters[0]
     described = f" ({largest['description']})" if largest.get("description") else ""
     finding = (
-        f"{counted(sum(cluster['member_count'] for cluster in clusters), noun)} fall into {len(clusters)} segments. "
-        f"The largest, {largest['cluster_name']}{described}, has {percent(largest['share'])} of them."
+        f"{counted(sum(cluster['member_count'] for cluster in clusters), noun)} fall "
+        f"into {len(clusters)} segments. "
+        f"The largest, {largest['cluster_name']}{described}, has "
+        f"{percent(largest['share'])} of them."
     )
     return Chapter(
         f"{name}_clusters",
@@ -31,7 +33,7 @@ def chapter(catalog: Catalog, name: str, noun: str = "row") -> Chapter | None:
             _outcomes(catalog, name),
         ],
         cluster_diagnostics.sections(catalog, name, len(clusters)),
-        sum(catalog.without_result(f"{name}_cluster_assignments", f"{name}_assignments").values()),
+        catalog.without_result(f"{name}_cluster_assignments", f"{name}_assignments"),
     )
 
 
@@ -56,7 +58,8 @@ def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
         Table(
             ["", "Typical", "Middle half", "All rows"],
             profiles[cluster["cluster_id"]],
-            f"{cluster['cluster_name']}: {cluster.get('description') or cluster.get('distinguishing_features', '')}",
+            f"{cluster['cluster_name']}: "
+            f"{cluster.get('description') or cluster.get('distinguishing_features', '')}",
             lines=[
                 f"{counted(cluster['member_count'], 'row')}, {percent(cluster['share'])} of all"
             ],
@@ -66,7 +69,10 @@ def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
     remarks = catalog.remarks(f"{name}_clusters")
     if len(clusters) > MOST_SEGMENTS:
         remarks.append(f"These are the {MOST_SEGMENTS} largest.")
-    note = "Typical is the median: half of the rows lie below it. “All rows” is the same for the whole table."
+    note = (
+        "Typical is the median: half of the rows lie below it. “All rows” is "
+        "the same for the whole table."
+    )
     return Section(
         "The segments",
         " ".join(remarks),
@@ -94,7 +100,8 @@ def _movements(catalog: Catalog, name: str, noun: str) -> Section | None:
     ]
     return Section(
         "Who has moved",
-        f"At the last refresh that changed anything, {counted(changed, noun)} changed segment, {came:,} came and {went:,} went.",
+        f"At the last refresh that changed anything, {counted(changed, noun)} changed "
+        f"segment, {came:,} came and {went:,} went.",
         [table],
         [Table(["From", "To", f"{noun.capitalize()}s"], rows, "The largest moves")],
         2,

@@ -24,14 +24,16 @@ def chapter(catalog: Catalog, status: dict[str, Any], now: datetime) -> Chapter:
     sources = [source for source in status["sources"] if source["checksum"]]
     stale = [source["table_name"] for source in sources if source["loaded_at"] < now - STALE]
     findings = [
-        f"{counted(len(stale), 'table')} had no new data for over {STALE.days} days, such as {name}."
+        f"{counted(len(stale), 'table')} had no new data for over "
+        f"{STALE.days} days, such as {name}."
         for name in stale[:1]
     ]
     refresh, failure = status["last_refresh"], status["last_failure"]
     failed_at = failure and datetime.fromisoformat(failure["failed_at"])
     if failed_at and not (refresh and refresh["finished_at"] > failed_at):
         findings.append(
-            f"A {failure['command']} failed at {moment(failed_at)}, so these results are from before it."
+            f"A {failure['command']} failed at {moment(failed_at)}, so these "
+            "results are from before it."
         )
     return Chapter(
         "health",
@@ -84,7 +86,10 @@ def _fits(catalog: Catalog) -> Section | None:
         f"reason: {fits[0]['reason']}.",
         ["sortyard_fits"],
         [Table(["Model", "Fit", "Made", "Reason", "Rows"], rows)],
-        note="A fit is what a model has learned. New rows use the last one until there is a reason to learn again.",
+        note=(
+            "A fit is what a model has learned. New rows use the last one until "
+            "there is a reason to learn again."
+        ),
     )
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from sortyard.store.catalog import Catalog
 from sortyard.views.report import charts
 from sortyard.views.report.charts import BLUE, GRAY, ORANGE, category, chart, number, tips
-from sortyard.views.report.parts import Chart, Passage, Row, Section, Table
+from sortyard.views.report.parts import Chart, Passage, Row, Section, Table, document_name
 
 _METRICS = {
     "micro_f1": "Micro-F1",
@@ -53,7 +53,8 @@ def _comparison(catalog: Catalog, name: str) -> Section | None:
     subject = "the classifier" if best == "classifier" else f"“{best}”, the best classifier,"
     return Section(
         "Against the baseline",
-        f"On the test documents, {subject} reaches a micro-F1 of {micro[best]:.3f}. Always predicting "
+        f"On the test documents, {subject} reaches a micro-F1 of "
+        f"{micro[best]:.3f}. Always predicting "
         f"the commonest labels gives {micro['baseline']:.3f}.",
         [table],
         figures,
@@ -147,7 +148,4 @@ def _showcase(catalog: Catalog, name: str) -> Section | None:
 
 def passage(row: Row) -> Passage:
     """Of a row that starts with its key."""
-    key = next(iter(row.values()))
-    return Passage(
-        f"{row['title']} ({key})" if row.get("title") else str(key), row["excerpt"] or ""
-    )
+    return Passage(document_name(next(iter(row.values())), row.get("title")), row["excerpt"] or "")

@@ -14,7 +14,7 @@ from sortyard.views.report.parts import (
     percent,
 )
 
-SHOWN_LABELS, SHOWN_TERMS, SHOWN_ROWS = 40, 5, 10
+SHOWN_LABELS, SHOWN_TERMS, SHOWN_ROWS = 80, 5, 10
 SHOWN_LIMITS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 USUAL_LIMIT = 0.9
 
@@ -30,8 +30,10 @@ def chapter(catalog: Catalog, name: str) -> Chapter | None:
     finding = "There are no test documents, so how often it is right is not known."
     if top := scores.get("precision_at_1"):
         finding = (
-            f"Its {'' if is_single else 'likeliest '}label is right for {percent(top['value'])} of the test documents, "
-            f"which it never learned from. Always giving the commonest label would be right for {percent(top['baseline_value'])}."
+            f"Its {'' if is_single else 'likeliest '}label is right for "
+            f"{percent(top['value'])} of the test documents, "
+            "which it never learned from. Always giving the commonest label would be right "
+            f"for {percent(top['baseline_value'])}."
         )
     return Chapter(
         f"{name}_labels",
@@ -45,13 +47,16 @@ def chapter(catalog: Catalog, name: str) -> Chapter | None:
             _by_label(catalog, name),
         ],
         label_diagnostics.sections(catalog, name),
-        sum(catalog.without_result(f"{name}_label_assignments").values()),
+        catalog.without_result(f"{name}_label_assignments"),
     )
 
 
 def _overall(catalog: Catalog, name: str, scores: dict[str, Row]) -> Section | None:
     table = f"{name}_label_assignments"
-    query = "select count(*) as size, count(*) - count(predicted_labels) as lacking from {} having size > 0"
+    query = (
+        "select count(*) as size, count(*) - count(predicted_labels) as "
+        "lacking from {} having size > 0"
+    )
     for row in catalog.rows(table, query):
         finding = (
             f"Of {counted(row['size'], 'document')}, {row['lacking']:,} get no label."
@@ -60,8 +65,10 @@ def _overall(catalog: Catalog, name: str, scores: dict[str, Row]) -> Section | N
         )
         if scores:
             finding += (
-                f" A document can have several. In the test, {percent(scores['micro_precision']['value'])} of the labels "
-                f"that it gave were right, and it found {percent(scores['micro_recall']['value'])} of the true ones."
+                " A document can have several. In the test, "
+                f"{percent(scores['micro_precision']['value'])} of the labels "
+                "that it gave were right, and it found "
+                f"{percent(scores['micro_recall']['value'])} of the true ones."
             )
         return Section(
             "What it labels",
@@ -92,7 +99,8 @@ def _routing(catalog: Catalog, name: str) -> Section | None:
     ]
     return Section(
         "How much can be routed",
-        f"If you act only where it is at least {usual['min_probability']:.0%} sure, it handles {percent(usual['document_share'])} of the documents, "
+        f"If you act only where it is at least {usual['min_probability']:.0%} sure, it handles "
+        f"{percent(usual['document_share'])} of the documents, "
         f"and {percent(usual['accuracy'])} of those get a right label. A person decides the rest.",
         [table],
         [Table(["How sure it is", "Documents handled", "Of those, right"], cells)],
@@ -112,7 +120,8 @@ def _confusions(catalog: Catalog, name: str) -> Section | None:
         return None
     return Section(
         "What it confuses",
-        f"Its commonest mistake is to take “{rows[0]['actual_label']}” for “{rows[0]['predicted_label']}”.",
+        f"Its commonest mistake is to take “{rows[0]['actual_label']}” for "
+        f"“{rows[0]['predicted_label']}”.",
         [table],
         [
             Table(
@@ -125,7 +134,10 @@ def _confusions(catalog: Catalog, name: str) -> Section | None:
 
 def _queue(catalog: Catalog, name: str) -> Section | None:
     table = f"{name}_label_queue"
-    query = f"from {{}} qualify row_number() over (partition by reason order by queue_rank) <= {SHOWN_ROWS} order by queue_rank"
+    query = (
+        f"from {{}} qualify row_number() over (partition by reason order by queue_rank) "
+        f"<= {SHOWN_ROWS} order by queue_rank"
+    )
     if not (rows := catalog.rows(table, query)):
         return None
     unsure = [
@@ -146,7 +158,8 @@ def _queue(catalog: Catalog, name: str) -> Section | None:
     ]
     return Section(
         "What to label next",
-        "Looking at these documents is the quickest way to improve it. The table named below has more.",
+        "Looking at these documents is the quickest way to improve it. The "
+        "table named below has more.",
         [table],
         [table for table in tables if table.rows],
     )
@@ -154,10 +167,16 @@ def _queue(catalog: Catalog, name: str) -> Section | None:
 
 def _by_label(catalog: Catalog, name: str) -> Section | None:
     table = f"{name}_scores_by_label"
-    query = f"from {{}} where split = 'test' and document_count > 0 order by document_count desc, f1, label limit {SHOWN_LABELS}"
+    query = (
+        f"from {{}} where split = 'test' and document_count > 0 order by document_count "
+        f"desc, f1, label limit {SHOWN_LABELS}"
+    )
     if not (rows := catalog.rows(table, query)):
         return None
-    query = f"select label, string_agg(term, ', ' order by term_rank) as terms from {{}} where term_rank <= {SHOWN_TERMS} group by label"
+    query = (
+        f"select label, string_agg(term, ', ' order by term_rank) as terms from {{}} where "
+        f"term_rank <= {SHOWN_TERMS} group by label"
+    )
     terms = {row["label"]: row["terms"] for row in catalog.rows(f"{name}_label_terms", query)}
     cells = [
         (

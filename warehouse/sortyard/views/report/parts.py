@@ -18,6 +18,7 @@ class Slider:
     value: float
     most: float
     step: float
+    far_end: str = ""  # shown in place of its value
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,13 @@ class Chapter:
     finding: str
     sections: Sequence[Section | None]
     diagnostics: Sequence[Section | None] = ()
-    without_result: int | None = None
+    without_result: dict[str, int] | None = None  # by status
     about: str = ""
     origin: Row = field(default_factory=dict)  # `source`, and `loaded_at` where it is known
+
+
+def document_name(key: Any, title: str | None) -> str:
+    return f"{title} (#{key})" if title else f"#{key}"
 
 
 def amount(value: float) -> str:
@@ -126,7 +131,7 @@ def amount(value: float) -> str:
 
 def percent(share: float) -> str:
     """Never 0% or 100% for what is only nearly so."""
-    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def listed(items: Sequence[str]) -> str:

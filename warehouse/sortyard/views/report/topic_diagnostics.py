@@ -24,8 +24,14 @@ _CAPTIONS = {
 def sections(catalog: Catalog, name: str, noun: str, topics: list[Row]) -> list[Section | None]:
     note = f"Perplexity is how surprised the model is by {noun}s that it has not seen."
     if catalog.settings(f"{name}_topics")["engine"] == "embedding":
-        note = "Modularity is how well like documents stay in one topic. Silhouette is how far apart the topics lie."
-    finding = f"Topics with like terms lie close together, and a circle's area shows its number of {noun}s."
+        note = (
+            "Modularity is how well like documents stay in one topic. Silhouette "
+            "is how far apart the topics lie."
+        )
+    finding = (
+        "Topics with like terms lie close together, and a circle's area "
+        f"shows its number of {noun}s."
+    )
     return [
         Section("A map of the topics", finding, [f"{name}_topics"], [_map(topics, noun)]),
         _histograms(catalog, name, noun, topics),

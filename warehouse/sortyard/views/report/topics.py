@@ -24,6 +24,7 @@ from sortyard.views.report.parts import (
     TopicView,
     Trend,
     counted,
+    document_name,
     listed,
     percent,
 )
@@ -31,7 +32,7 @@ from sortyard.views.report.parts import (
 SHOWN_TERMS = 15
 # Below this a term has no visible bar, and is in the topic only through its prior.
 LEAST_PROBABILITY = 0.0001
-SHOWN_PERIODS = 26
+SHOWN_PERIODS, LEAST_UNFINISHED = 26, 30
 OVERLAP = 0.7
 # So that the file stays small, the topic models share these among them.
 MOST_DETAILED_TOPICS, MOST_CHARACTERS = 200, 1_000_000
@@ -64,15 +65,22 @@ def chapter(catalog: Catalog, name: str, own: TopicTables | None = None) -> Chap
     trends = catalog.rows(
         f"{name}_topic_trends",
         f"""
-        select strftime(period_start, '%Y-%m-%d') as start, topic_id, period, document_count, document_share
-        from {{}} where is_complete
-        qualify dense_rank() over (order by period_start desc) <= {SHOWN_PERIODS}
+        select strftime(period_start, '%Y-%m-%d') as start, topic_id, period, document_count,
+            document_share, is_complete
+        from {{}}
+        -- A period that has only begun is shown once it says something.
+        where period_start in (
+            select period_start from {{}} group by all
+            having bool_or(is_complete) or sum(document_count) >= {LEAST_UNFINISHED}
+            order by all desc limit {SHOWN_PERIODS}
+        )
         order by period_start
         """,
     )
     largest, noun = topics[0], tables.noun
     finding = (
-        f"{counted(sum(topic['size'] for topic in topics), noun)} fall into {counted(len(topics), 'topic')}. "
+        f"{counted(sum(topic['size'] for topic in topics), noun)} fall into "
+        f"{counted(len(topics), 'topic')}. "
         f"The largest, “{largest['topic_name']}”, has {percent(largest['share'])} of them."
     )
     if risers := [f"“{mover['topic_name']}”" for mover in movers if mover["is_rising"]]:
@@ -87,7 +95,7 @@ def chapter(catalog: Catalog, name: str, own: TopicTables | None = None) -> Chap
             _one_topic(catalog, name, tables, topics, trends),
         ],
         topic_diagnostics.sections(catalog, name, noun, topics),
-        sum(catalog.without_result(f"{name}_topic_mixtures").values()),
+        catalog.without_result(f"{name}_topic_mixtures"),
     )
 
 
@@ -122,7 +130,10 @@ def _list(name: str, noun: str, topics: list[Row], movers: list[Row], trends: li
         f"{noun.capitalize()}s": [topic["size"] for topic in topics],
         "Share": [Share(topic["share"], topics[0]["share"]) for topic in topics],
     }
-    note = f"Each {noun} is counted once, under its main topic. Choose a topic to read it, or a heading to sort."
+    note = (
+        f"Each {noun} is counted once, under its main topic. Choose a topic to "
+        "read it, or a heading to sort."
+    )
     if moves:
         columns["Trend"] = list(map(trend, topics))
     if any(flags(topic).texts for topic in topics):
@@ -149,7 +160,10 @@ def _rising(name: str, noun: str, movers: list[Row]) -> Section | None:
     ]
     table = Table(["Topic", "Is", "Share before", "Share now", f"{noun.capitalize()}s now"], rows)
     rising = sum(mover["is_rising"] for mover in moved)
-    finding = f"In {when}, {counted(rising, 'topic')} rose and {len(moved) - rising} fell by more than chance explains."
+    finding = (
+        f"In {when}, {counted(rising, 'topic')} rose and {len(moved) - rising or 'none'} "
+        "fell by more than chance explains."
+    )
     if not moved:
         finding = f"In {when}, no topic's share changed by more than chance explains."
     note = f"That {movers[0]['period']} is compared with up to eight before it."
@@ -200,9 +214,7 @@ def _documents(
     for row in sorted(rows, key=lambda row: row["document_rank"]):
         whole = row.get("passage") or ""
         if row["topic_id"] in detailed and (spent := spent + len(whole) + 300) < characters:
-            heading = (
-                f"{row['title']} ({row.get(key)})" if row.get("title") else str(row.get(key, ""))
-            )
+            heading = document_name(row.get(key), row.get("title"))
             documents[row["topic_id"]].append((Passage(heading, row.get("excerpt") or "", whole),))
     return documents
 
@@ -219,7 +231,8 @@ def _trend(rows: list[Row], noun: str) -> Chart:
             }
             for r in rows
         ],
-        f"Its share of each full {period}'s {noun}s",
+        f"Its share of each {period}'s {noun}s"
+        + f". The last {period} is not over" * (not rows[-1]["is_complete"]),
         150,
         params=[{"name": "topic", "value": 0}],
         transform=[{"filter": "datum.topic_id == topic"}],
@@ -269,7 +282,7 @@ def _terms(catalog: Catalog, tables: TopicTables, detailed: set[int], weight: fl
         rows,
         f"Its leading {tables.term_noun}s. The blue tick is each one's share in all {tables.noun}s",
         {"step": 21},
-        slider=Slider("weight", "Peculiar to it … common in it", weight, 1, 0.1),
+        slider=Slider("weight", "Rare elsewhere", weight, 1, 0.1, "frequent here"),
         params=[{"name": "topic", "value": 0}, {"name": "weight", "value": 1}],
         transform=[
             {"filter": "datum.topic_id == topic"},

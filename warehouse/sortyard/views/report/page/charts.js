@@ -86,7 +86,7 @@ for (const figure of document.querySelectorAll(".chart")) {
   inView.observe(figure);
   figure.querySelector(".save").onclick = () => save(figure);
   figure.querySelector("input")?.addEventListener("input", ({ target }) => {
-    target.nextElementSibling.textContent = target.value;
+    if (target.nextElementSibling) target.nextElementSibling.textContent = target.value;
     // Other terms need another margin for their labels.
     drawings.get(figure)?.signal(target.name, Number(target.value)).resize().runAsync();
   });
