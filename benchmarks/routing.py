@@ -70,24 +70,22 @@ def encoder(table: pd.DataFrame) -> None:
 
 
 def queue(table: pd.DataFrame) -> None:
-    for way in "queue", "random":
-        is_known = few(table, 3, 0)
-        with project(table.assign(label=table.label.where(is_known))) as folder:
-            for seed in range(5):
-                chosen = table.doc_id[~is_known].sample(200, random_state=seed)
-                if way == "queue":
-                    chosen = query(
-                        folder, "select document_id from a_label_queue where queue_rank <= 200"
-                    )
-                is_known |= table.doc_id.isin(chosen)
-                table.assign(label=table.label.where(is_known)).to_csv(
-                    folder / "rows.csv", index=False
-                )
-                sortyard(folder, "refresh")
-            [fits] = query(folder, "select count(*) from sortyard_fits")
-            print(
-                f"Five rounds, {way}: {query(folder, ACCURACY)[0]:.4f}, in {fits} fits", flush=True
-            )
+    for draw in range(3):
+        ours, theirs = (_five_rounds(table, draw, is_random=way) for way in (False, True))
+        print(f"Five rounds of 200: {ours:.4f} by the queue, {theirs:.4f} at random", flush=True)
+
+
+def _five_rounds(table: pd.DataFrame, draw: int, *, is_random: bool) -> float:
+    is_known = few(table, 3, draw)
+    with project(table.assign(label=table.label.where(is_known))) as folder:
+        for _ in range(5):
+            chosen = query(folder, "select document_id from a_label_queue where queue_rank <= 200")
+            if is_random:
+                chosen = list(table.doc_id[~is_known].sample(200, random_state=draw))
+            is_known |= table.doc_id.isin(chosen)
+            table.assign(label=table.label.where(is_known)).to_csv(folder / "rows.csv", index=False)
+            sortyard(folder, "refresh")
+        return float(query(folder, ACCURACY)[0])
 
 
 def suspects(table: pd.DataFrame) -> None:

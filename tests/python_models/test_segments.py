@@ -48,7 +48,6 @@ def test_the_defaults_beat_scaled_k_means_with_the_best_silhouette():
                     [kind, *(adjusted_rand_score(groups[is_member], f[is_member]) for f in found)]
                 )
     means = pd.DataFrame(scores, columns=["kind", "ours", "theirs"]).groupby("kind").mean()
-    print(means)
     assert means.ours.mean() > means.theirs.mean()
     assert (means.ours > means.theirs - 0.05).all()
 

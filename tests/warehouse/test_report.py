@@ -255,6 +255,7 @@ def test_names_that_are_saved_from_the_page_apply_at_the_next_refresh(tmp_path):
         "topics --text text --k 5 --date sent --title theme",
         "clusters --features x,y --k 5",
     )
+    do(tmp_path, "refresh")
     (tmp_path / "names.csv").write_text(
         'model,id,name\na_clusters,1,Kept\na_topics,5,-\na_topics,77,"Old, unused"\n'
     )

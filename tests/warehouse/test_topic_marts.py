@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -159,3 +160,29 @@ def test_a_seed_is_text_and_names_its_topic(own):
         == name
     )
     assert rows(own, "from predict_a_topic('')") == []
+
+
+def test_shuffled_dates_seldom_flag_a_riser(built):
+    [compiled] = (built / ".sortyard" / "target" / "compiled").rglob("a_topic_movers.sql")
+    random, flagged = np.random.default_rng(0), 0
+    with duckdb.connect() as connection:
+        connection.execute(
+            "attach ':memory:' as sortyard; use sortyard; create schema main_intermediate"
+        )
+        connection.execute(
+            "create table a_topics as select range as topic_id, '' as topic_name from range(30)"
+        )
+        for _ in range(200):
+            drawn = pd.DataFrame({"document_id": range(5000), "topic_share": 1.0, "period": "week"})
+            drawn["topic_id"] = random.choice(30, 5000, p=random.dirichlet(np.ones(30)))
+            drawn["dated_at"] = MONDAY + pd.to_timedelta(random.integers(0, 100, 5000), "D")
+            connection.register("drawn", drawn)
+            connection.execute("""
+                create or replace table main_intermediate.a_topic_mixtures
+                    as select * exclude (period, dated_at) from drawn;
+                create or replace table main_intermediate.a_topic_dates as
+                select document_id,
+                    period, dated_at from drawn
+            """)
+            flagged += bool(connection.sql(compiled.read_text()).filter("is_rising").fetchall())
+    assert flagged <= 10

@@ -195,7 +195,7 @@ def _years(catalog: Catalog, topics: list[Row]) -> Section | None:
         },
     }
     halos: list[Row] = [{"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}, {}]
-    labels = [
+    labels: list[Row] = [
         {
             "data": {"values": _band_labels(rows)},
             # A phone has room only for the id, which the table below spells out.

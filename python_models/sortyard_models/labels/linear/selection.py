@@ -177,12 +177,15 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
         )
         return best is not before
 
+    if best.recipe.uses_pairs:
+        improves(uses_pairs=False)
+    all(improves(vector_length=length) for length in lengths[1:-1])
     for ladder in (STRONGER, WEAKER) if regularization is None else ():
         if best.recipe.regularization == first:
             all(improves(regularization=strength) for strength in ladder)
-    all(improves(vector_length=length) for length in lengths[1:])
-    if best.recipe.uses_pairs:
-        improves(uses_pairs=False)
+    # Only now, since vectors that are held too loosely always do harm.
+    if lengths[1:] and best.recipe.vector_length == lengths[-2]:
+        improves(vector_length=0)
     if columns.stems is not None:
         improves(uses_stems=True)
     if trainer.all_features.shape[0] > trainer.labels.shape[0]:
