@@ -18,12 +18,13 @@ from sortyard.dbt.runs import run_dbt
 from sortyard.declarations.document import Document, plain
 from sortyard.declarations.files import write_files
 from sortyard.errors import CommandError
-from sortyard.store import database, export, ids, publishing
+from sortyard.store import database, export, ids, publishing, unchanged
 from sortyard.store.catalog import Catalog
 from sortyard.store.comparing import holds_the_same
 from sortyard.store.loading import LoadRequest, load_everything, load_files
 from sortyard.store.names import load_names, report_unused_names
 from sortyard.store.workspace import Workspace
+from sortyard.studies.sources import find_sources
 from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_loaders.studies import STUDIES
 
@@ -36,6 +37,7 @@ class RefreshRequest:
     refit: bool = False
     accept_regression: bool = False
     export: Path | None = None
+    full_refresh: bool = False
     environment: dict[str, str] = field(default_factory=dict)
 
 
@@ -93,14 +95,49 @@ def rebuilding(workspace: Workspace, command: str) -> Iterator[Path]:
 
 def refresh(workspace: Workspace, request: RefreshRequest) -> datetime:
     """Returns when it started."""
+    started_at = _now()
+    with publishing.recording_failure(workspace, "refresh"):
+        if _is_current(workspace, request):
+            progress.note("Nothing has changed, so the published tables stand.")
+            return started_at
     with rebuilding(workspace, "refresh") as copy:
-        return build_and_publish(workspace, copy, request)
+        build_and_publish(workspace, copy, request)
+    return started_at
+
+
+def _is_current(workspace: Workspace, request: RefreshRequest) -> bool:
+    is_forced = request.refit or request.full_refresh or request.accept_regression or request.select
+    if (
+        is_forced
+        or not workspace.database.exists()
+        or not export.is_complete(workspace, request.export)
+    ):
+        return False
+    with (
+        publishing.exclusive(workspace),
+        database.connect(workspace.database, read_only=True) as connection,
+    ):
+        if is_current := unchanged.holds(
+            connection, workspace, _inputs(connection, workspace, request)
+        ):
+            unchanged.note_check(connection, workspace)
+        return is_current
+
+
+def _inputs(connection: Connection, workspace: Workspace, request: RefreshRequest) -> str | None:
+    given = request.sources
+    studies = find_sources(connection, workspace, given.data, given.download, given.penguins)
+    return unchanged.digest(
+        workspace, _merge_variables(connection, workspace, request.variables), studies
+    )
 
 
 def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest) -> datetime:
     started_at = _now()
     with database.connect(copy, read_only=False) as connection:
+        inputs = _inputs(connection, workspace, request)
         variables = _merge_variables(connection, workspace, request.variables)
+        database.remember(connection, "vars", variables)
         studies = load_everything(connection, workspace, request.sources)
         last = Catalog(connection, workspace.schema).rows(
             "sortyard_refreshes", "select max(refresh_id) as id from {}"
@@ -115,6 +152,7 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
     if request.select:
         arguments, built = selection.widen(workspace, copy, request.select, variables)
     arguments += [f"--exclude=tag:{study}" for study in lacking]
+    arguments += ["--full-refresh"] * request.full_refresh
     environment = request.environment | {
         "SORTYARD_REFRESH_ID": str(refresh_id),
         "SORTYARD_REFIT": "1" if request.refit else "",
@@ -125,6 +163,9 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
 
     with database.connect(copy, read_only=False) as connection:
         _record_refresh(connection, workspace.schema, started_at, variables, request.select)
+        # A file that changed meanwhile may have been read in either state.
+        is_whole = not request.select and inputs == _inputs(connection, workspace, request)
+        unchanged.remember(connection, inputs if is_whole else None)
         for remark in selection.unapplied(connection, workspace, variables, built):
             progress.note(remark)
         if database.has_table(connection, workspace.schema, "sortyard_lineage"):
@@ -133,6 +174,8 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
         for model in Catalog(connection, workspace.schema).models.keys() - declared.keys():
             progress.note(f"{model} is no longer declared. `sortyard remove {model}` drops it.")
     publish_marts(workspace, copy, request.export)
+    with database.connect(workspace.database, read_only=True) as connection:
+        unchanged.note_check(connection, workspace)
     return started_at
 
 
@@ -180,9 +223,7 @@ def _merge_variables(
         if unknown := [name for name in given if name not in known]:
             raise CommandError(f"There is no var {unknown[0]!r}. There are {', '.join(known)}.")
     merged = database.recall(connection, "vars", {}) | given
-    variables = {name: value for name, value in merged.items() if value is not None}
-    database.remember(connection, "vars", variables)
-    return variables
+    return {name: value for name, value in merged.items() if value is not None}
 
 
 def _record_refresh(

@@ -82,16 +82,16 @@ class ColumnRecipe:
         is_usable = self._is_usable(columns, self.settings.missing)
         columns = columns.filter(is_usable)
         features = features_of(fit)
-        points = np.empty((columns.num_rows, len(features)))
+        points = np.empty((columns.num_rows, len(features)), order="F")
         for index, feature in enumerate(features):
             column = _same_kind(columns, feature)
             if feature["category"] is not None:
                 column = pc.equal(column, feature["category"]).cast(pa.float64())
             values = skew.transformed(column.to_numpy(), feature["log_unit"])
-            points[:, index] = np.nan_to_num(
-                (values - feature["center"]) / feature["scale"], copy=False
-            )
-        return Encoded(points, is_usable, _unseen_share(columns, features))
+            points[:, index] = (values - feature["center"]) / feature["scale"]
+            if column.null_count:
+                points[np.isnan(values), index] = 0
+        return Encoded(np.ascontiguousarray(points), is_usable, _unseen_share(columns, features))
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         usable, with_any = (

@@ -44,6 +44,9 @@ def refresh(
         Option("--vars", help="dbt vars as YAML. They are remembered; null forgets one."),
     ] = None,
     refit: Annotated[bool, Option("--refit", help="Fit again, with or without a reason.")] = False,
+    full_refresh: Annotated[
+        bool, Option("--full-refresh", help="Build every table even if nothing changed. Fits stay.")
+    ] = False,
     export: Annotated[
         Path | None,
         Option(metavar="DIR", help="Also write the marts there as Parquet, from now on."),
@@ -76,6 +79,7 @@ def refresh(
         refit,
         accept_regression,
         export,
+        full_refresh,
     )
     print(*summarize(workspace, refreshing.refresh(workspace, request)), sep="\n")
 

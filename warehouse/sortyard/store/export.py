@@ -48,6 +48,13 @@ def kept_folder(workspace: Workspace) -> Path | None:
     return folder if any((folder / name).exists() for name in names) else None
 
 
+def is_complete(workspace: Workspace, asked: Path | None) -> bool:
+    """Whether the export that a refresh would write, if any, is there already."""
+    if (kept := kept_folder(workspace)) is None or (asked and asked.resolve() != kept):
+        return asked is None
+    return all((kept / name).exists() for name in exported_files(workspace)[kept])
+
+
 def stop_exporting(workspace: Workspace) -> None:
     (workspace.versions / "export").unlink(missing_ok=True)
 

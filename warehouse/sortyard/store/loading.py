@@ -12,7 +12,7 @@ from sortyard.errors import CommandError
 from sortyard.store import ids
 from sortyard.store.names import load_names
 from sortyard.store.workspace import Workspace
-from sortyard.studies.sources import load_remembered
+from sortyard.studies.sources import find_sources, load_remembered
 from sortyard_loaders.files import ReadOptions, load_file
 from sortyard_loaders.folders import names_many
 from sortyard_loaders.sources import LoadedSource
@@ -49,14 +49,12 @@ def load_everything(
     connection: Connection, workspace: Workspace, request: LoadRequest
 ) -> list[str]:
     """Loads the studies, the listed files, names and ids. Returns the studies that have data."""
-    studies, loaded = load_remembered(
-        connection, workspace, request.data, request.download, request.penguins
-    )
-    _review(loaded, request)
+    studies = find_sources(connection, workspace, request.data, request.download, request.penguins)
+    _review(load_remembered(connection, workspace, studies), request)
     load_files(connection, read_files(Document.read(workspace.root)) | request.files, request)
     load_names(connection, workspace.root)
     ids.load(connection, ids.read(workspace.root))
-    return studies
+    return list(studies)
 
 
 def load_files(connection: Connection, files: dict[str, ListedFile], request: LoadRequest) -> None:

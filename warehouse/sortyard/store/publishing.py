@@ -23,7 +23,7 @@ from sortyard_models.errors import ModelError
 @contextmanager
 def draft(workspace: Workspace) -> Iterator[Path]:
     """A private copy of the warehouse. It is thrown away unless `publish` is called on it."""
-    with _exclusive(workspace), ExitStack() as stack:
+    with exclusive(workspace), ExitStack() as stack:
         # Under the same name, since dbt writes the file's name into views.
         copy = _fresh_folder(workspace, stack) / workspace.database.name
         if workspace.database.exists():
@@ -108,7 +108,7 @@ def recording_failure(workspace: Workspace, command: str) -> Iterator[None]:
 
 
 @contextmanager
-def _exclusive(workspace: Workspace) -> Iterator[None]:
+def exclusive(workspace: Workspace) -> Iterator[None]:
     workspace.versions.mkdir(parents=True, exist_ok=True)
     for private in workspace.private, workspace.versions.parents[1]:
         write_if_changed(private / ".gitignore", "*\n")

@@ -20,21 +20,21 @@ def made_up_studies(connection: Connection, workspace: Workspace) -> list[str]:
     ]
 
 
-def load_remembered(
+def find_sources(
     connection: Connection,
     workspace: Workspace,
     data: Path | None,
     download: bool,
     penguins: Path | None,
-) -> tuple[list[str], list[LoadedSource]]:
-    """The studies that have data, and their tables. What is given replaces what is remembered."""
+) -> dict[str, Path | None]:
+    """The studies that have data, and where. What is given replaces what is remembered."""
     if not workspace.has_studies:
         if data or download:
             raise CommandError(
                 "--data and --download are for the built-in studies, which this project lacks. "
                 "Load your own files with `sortyard load FILE`."
             )
-        return [], []
+        return {}
     root, downloads = workspace.root, workspace.private / "downloads"
     remembered = database.recall(connection, "studies", {"penguins": None})
     sources = {study: path and root / path for study, path in remembered.items()}
@@ -49,9 +49,16 @@ def load_remembered(
         for study, path in download_studies(downloads, say=progress.note).items():
             if study in downloaded or (download and study not in given):
                 sources[study] = path
+    return sources
 
+
+def load_remembered(
+    connection: Connection, workspace: Workspace, sources: dict[str, Path | None]
+) -> list[LoadedSource]:
+    if not workspace.has_studies:
+        return []
     with progress.step("Reading the studies' files") as update:
         loaded = load_studies(connection, sources, on_table=lambda name: update(name, None))
     places = {study: path and workspace.relative(path) for study, path in sources.items()}
     database.remember(connection, "studies", places)
-    return list(sources), loaded
+    return loaded

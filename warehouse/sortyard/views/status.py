@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from sortyard.store import database
+from sortyard.store import database, unchanged
 from sortyard.store.catalog import Catalog
 from sortyard.store.workspace import Workspace
 from sortyard.studies.sources import made_up_studies
@@ -17,6 +17,7 @@ def read_status(workspace: Workspace) -> dict[str, Any]:
         "database": workspace.database,
         "format_version": None,
         "last_refresh": None,
+        "last_checked_at": None,
         "last_failure": json.loads(failure.read_bytes()) if failure.exists() else None,
         "vars": {},
         "made_up": [],
@@ -34,6 +35,13 @@ def read_status(workspace: Workspace) -> dict[str, Any]:
         return status | {
             "format_version": database.recall(connection, "format_version", None),
             "last_refresh": refreshes[0] if refreshes else None,
+            "last_checked_at": max(
+                filter(
+                    None,
+                    [unchanged.last_checked_at(workspace), *(r["finished_at"] for r in refreshes)],
+                ),
+                default=None,
+            ),
             "vars": database.recall(connection, "vars", {}),
             "made_up": made_up_studies(connection, workspace),
             "sources": catalog.rows("sortyard_sources", "from {} order by table_name"),
@@ -53,11 +61,11 @@ def describe(status: dict[str, Any]) -> Iterator[str]:
     yield f"Warehouse     {status['database']}"
     refresh, failure = status["last_refresh"], status["last_failure"]
     yield f"Last refresh  {_time(refresh['finished_at']) if refresh else 'none'}"
+    if checked_at := status["last_checked_at"]:
+        yield f"Last checked  {_time(checked_at)}"
     if failure:
         failed_at = datetime.fromisoformat(failure["failed_at"])
-        later = (
-            ", before the last refresh" if refresh and refresh["finished_at"] > failed_at else ""
-        )
+        later = ", before the last refresh" if checked_at and checked_at > failed_at else ""
         yield f"Last failure  {_time(failed_at)}, in {failure['command']}{later}"
         yield from (f"  {line}" for line in failure["message"].splitlines())
     else:

@@ -28,9 +28,9 @@ def chapter(catalog: Catalog, status: dict[str, Any], now: datetime) -> Chapter:
         f"{STALE.days} days, such as {name}."
         for name in stale[:1]
     ]
-    refresh, failure = status["last_refresh"], status["last_failure"]
+    checked_at, failure = status["last_checked_at"], status["last_failure"]
     failed_at = failure and datetime.fromisoformat(failure["failed_at"])
-    if failed_at and not (refresh and refresh["finished_at"] > failed_at):
+    if failed_at and not (checked_at and checked_at > failed_at):
         findings.append(
             f"A {failure['command']} failed at {moment(failed_at)}, so these "
             "results are from before it."
