@@ -16,19 +16,21 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import duckdb
 import numpy as np
 import pandas as pd
 from joblib import parallel_config
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
+from commands import print_table, sortyard
 from resample import resample
 from sortyard_models.labels import linear
 from sortyard_models.resources import thread_count
@@ -80,7 +82,7 @@ def mod_apte_splits(data: Path) -> list[list[Document]]:
 
 
 def vectorize(splits: Sequence[Sequence[Document]]) -> list[Split]:
-    """The warehouse's default features, with vocabulary and idf from the first split."""
+    """TF-IDF of words, with vocabulary and idf from the first split."""
     vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=30_000, dtype=np.float32)
     vectorizer.fit(text for text, _ in splits[0])
     binarizer = MultiLabelBinarizer(sparse_output=True)
@@ -175,23 +177,24 @@ def report_speed(data: Path) -> None:
 
 
 def report_quality(data: Path) -> None:
-    print("| Corpus | Labels | Regularization | Fit (s) | Test micro-F1 | Test macro-F1 |")
-    print("|---|---|---|---|---|---|")
+    """Through the command line, since the library alone has no word vectors or pairs."""
+    rows: list[list[object]] = []
     for name, read in (("Movies", published_movie_splits), ("Reuters ModApte", mod_apte_splits)):
-        train, devtest, test = vectorize(read(data))
-        seconds, _, _ = measure_apart(fit_default, train, devtest)
-        model = fit_default(train, devtest)
-        predicted = np.zeros(test.labels.shape, bool)
-        seen = np.flatnonzero(train.labels.sum(axis=0))
-        predicted[:, seen] = linear.probabilities(test.features, model) >= model.thresholds
-        micro, macro = (
-            f1_score(test.labels.toarray(), predicted, average=average, zero_division=0)
-            for average in ("micro", "macro")
-        )
-        print(
-            f"| {name} | {predicted.shape[1]} | {model.regularization:g} | {seconds:.1f} "
-            f"| {micro:.4f} | {macro:.4f} |"
-        )
+        splits = zip(("train", "devtest", "test"), read(data), strict=True)
+        records = [(text, list(labels), split) for split, part in splits for text, labels in part]
+        table = pd.DataFrame(records, columns=["text", "labels", "split"]).reset_index(names="id")
+        with TemporaryDirectory() as temporary:
+            table.to_parquet((folder := Path(temporary)) / "rows.parquet")
+            sortyard(folder, "init", ".")
+            sortyard(folder, "load", "rows.parquet")
+            columns = [word for name in table for word in (f"--{name}", name)]
+            sortyard(folder, "add", "labels", "a", "--from", "rows", *columns)
+            sortyard(folder, "refresh")
+            with duckdb.connect(folder / "sortyard.duckdb", read_only=True) as connection:
+                query = "select metric, round(value, 4) from a_label_scores where split = 'test'"
+                scores = dict(connection.sql(query).fetchall())
+        rows.append([name, scores["micro_f1"], scores["macro_f1"]])
+    print_table(["Corpus", "Test micro-F1", "Test macro-F1"], rows)
 
 
 def main() -> None:

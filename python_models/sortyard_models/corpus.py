@@ -116,6 +116,12 @@ class Corpus:
         counts = sparse.csr_array((values, (documents, columns)), shape=(len(keys), len(terms)))
         return TermMatrix(counts, lengths)
 
+    def lost_terms(self, terms: pa.Array, idf: NDArray[np.float64]) -> Mask:
+        """Of the rarest terms, those that no document has any more. One may be a name or a code."""
+        is_rarest = idf == idf.max(initial=0)
+        is_absent = np.bincount(self.matrix(terms).counts.indices, minlength=len(terms)) == 0
+        return np.asarray(is_rarest & is_absent)
+
     def take(self, terms: pa.Array, rows: NDArray[np.intp]) -> TermMatrix:
         """A row for each of these positions, in their order."""
         distinct, order = np.unique(rows, return_inverse=True)

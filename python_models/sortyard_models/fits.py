@@ -75,6 +75,10 @@ class Learner(Protocol):
         """A reason to refit that only this kind of model has."""
         return None
 
+    def without_lost_terms(self, fit: StoredFit) -> dict[str, pa.Array]:
+        """Columns of a fit that knows rare words, less those that only deleted rows had."""
+        return {}
+
     def remarks(self, fit: StoredFit) -> list[str]:
         """What the user should know about the fit and the present rows."""
         return []

@@ -124,3 +124,24 @@ def test_a_source_that_lost_its_text_column_says_so(tmp_path):
     assert "rows has no column `text`. It has: id, theme, body" in sortyard(
         project, "refresh", ok=False
     )
+
+
+@pytest.mark.slow
+def test_a_word_that_only_a_deleted_row_had_leaves_the_fits(tmp_path):
+    table = messages({"billing": 60, "login": 60}).assign(split="train")
+    table.loc[0, "text"] = "refund invoice zxqvortlek"
+    models = "topics --text text --k 2", "labels --text text --labels theme --split split"
+    do(start(tmp_path, table, *models), "refresh")
+    places = ["main_intermediate.a_topic_fit", "main_intermediate.a_label_fit", "a_label_terms"]
+    has_it = [
+        f"select bool_or(contains(t::varchar, 'zxqvortlek')) from {place} as t" for place in places
+    ]
+    assert [value(tmp_path, query) for query in has_it[:2]] == [True, True]
+    calls = (
+        "from predict_a_topic('refund invoice'), predict_a_labels('refund invoice') order by all"
+    )
+    before = rows(tmp_path, calls)
+    save(tmp_path, table[1:])
+    assert do(tmp_path, "refresh").count("(fit 1, kept)") == 2
+    assert [value(tmp_path, query) for query in has_it] == [False] * 3
+    assert rows(tmp_path, calls) == before

@@ -117,5 +117,6 @@ def recommend(judged: dict[int, dict[str, float]]) -> tuple[int, str]:
     ks = narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE)
     return (
         max(ks, key=merit),
-        "No number gives real gaps. Of those that are of use, it is the most distinct and stable.",
+        "No number puts a gap between all clusters, so it is the most "
+        "distinct and stable that is of use.",
     )

@@ -22,7 +22,7 @@ from sortyard_models import checks, fits
 from sortyard_models.dbt_bridge.relations import read_committed, read_fit
 from sortyard_models.gates import Gates
 from sortyard_models.resources import thread_count
-from sortyard_models.rows import Rows, positions
+from sortyard_models.rows import positions
 from sortyard_models.sketches import Committed
 from sortyard_models.stored import HISTORY
 
@@ -78,13 +78,13 @@ def fit(dbt: Any, session: Session, learner: fits.Learner, model: str, gates: De
             select (select coalesce(max(check_id), 0) + 1 from {table}) as check_id, * from {row}
         """)
     if check["is_passed"]:
-        _forget_deleted_keys(dbt, session, learner.rows)
+        _forget_deleted_rows(dbt, session, learner)
     return _appended(dbt, session, learner, replace(decision, fit=stored))
 
 
 @in_turn
 def sweep(dbt: Any, session: Session, learner: fits.Learner) -> pa.Table:
-    _forget_deleted_keys(dbt, session, learner.rows)
+    _forget_deleted_rows(dbt, session, learner)
     return _appended(dbt, session, learner, _decide(dbt, session, learner, None))
 
 
@@ -116,11 +116,17 @@ def _appended(
     return decision.fit.row
 
 
-def _forget_deleted_keys(dbt: Any, session: Session, rows: Rows) -> None:
+def _forget_deleted_rows(dbt: Any, session: Session, learner: fits.Learner) -> None:
     """A key may be personal, such as an e-mail address. Its place stays, and counts as a change."""
+    table, rows = _table(dbt), learner.rows
     if not dbt.is_incremental or not len(rows):
         return
-    table = _table(dbt)
+
+    def store(fit_id: int, column: str, values: pa.Array) -> None:
+        cell = pa.ListArray.from_arrays([0, len(values)], values)
+        with _registered(session, pa.table({"cell": cell})) as row:
+            session.execute(f"update {table} set {column} = (from {row}) where fit_id = {fit_id}")
+
     for column in {"training_keys", "sample_keys"} & set(session.sql(f"from {table}").columns):
         stored = session.sql(f"select fit_id, {column} from {table} where {column} is not null")
         for fit_id, listed in zip(*stored.to_arrow_table().columns, strict=True):
@@ -128,11 +134,10 @@ def _forget_deleted_keys(dbt: Any, session: Session, rows: Rows) -> None:
             # Format 1 spelled keys as Arrow does.
             is_gone = (positions(keys, rows.key_texts) < 0) & np.asarray(keys.is_valid())
             if is_gone.any() and (is_gone := is_gone & (positions(keys, rows.keys) < 0)).any():
-                left = pa.ListArray.from_arrays([0, len(keys)], pc.if_else(is_gone, None, keys))
-                with _registered(session, pa.table({"keys": left})) as row:
-                    session.execute(
-                        f"update {table} set {column} = (from {row}) where fit_id = {fit_id}"
-                    )
+                store(fit_id, column, pc.if_else(is_gone, None, keys))
+                fit = read_fit(session.sql(f"from {table} where fit_id = {fit_id}"))
+                for name, values in learner.without_lost_terms(fit).items() if fit else ():
+                    store(fit_id, name, values)
 
 
 @contextmanager

@@ -207,6 +207,17 @@ class LabelLearner(Learner):
         is_grown = added > examples * self.settings.max_changed_share
         return f"new examples: {added:,}" if is_grown else None
 
+    def without_lost_terms(self, fit: StoredFit) -> dict[str, pa.Array]:
+        if not fit.has("corpus_term_count"):
+            return {}
+        terms, shown = fit.array("terms"), fit.array("top_terms")
+        is_lost = self.documents.corpus.lost_terms(terms, fit.vector("idf"))
+        is_lost[fit.value("corpus_term_count") :] = False
+        return {
+            "terms": pc.if_else(is_lost, None, terms),
+            "top_terms": shown.filter(positions(shown.field("term"), terms.filter(is_lost)) < 0),
+        }
+
     def remarks(self, fit: StoredFit) -> list[str]:
         remarks = []
         if unknown := self._unknown_labels(fit, self.teaching(fit)[1]):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sortyard_models.corpus import Corpus, on_terms, ordered_vocabulary
@@ -117,6 +118,17 @@ class TopicLearner(Learner):
             return None
         subjects = self._steering.new_subjects(fit, is_new)
         return f"new subject: {len(subjects[0]):,} documents" if subjects else None
+
+    def without_lost_terms(self, fit: StoredFit) -> dict[str, pa.Array]:
+        if not fit.has("scored_terms"):
+            return {}
+        terms = fit.array("scored_terms")
+        is_lost = self.corpus.lost_terms(terms, fit.vector("idf"))
+        is_lost &= (
+            positions(terms, pa.array(self.phrases.terms() if self.phrases else [], pa.string()))
+            < 0
+        )
+        return {"scored_terms": pc.if_else(is_lost, None, terms)}
 
     def remarks(self, fit: StoredFit) -> list[str]:
         return list(self.input_remarks)

@@ -117,7 +117,7 @@ def _vacate(
             if new := moved(owner):
                 change = f"update sortyard_meta.embeddings set classifier = {quote_text(new)}"
             connection.execute(f"{change} where classifier = {quote_text(owner)}")
-    for table in ("models", "nodes", "scoring_queries") if nodes else ():
+    for table in filter(catalog.recorded, ("models", "nodes", "origins", "scoring_queries")):
         connection.execute(f"""
             delete from sortyard_meta.{table}
             where target_schema = {quote_text(workspace.schema)}

@@ -12,7 +12,7 @@ from sortyard.store.catalog import Catalog
 from sortyard.store.workspace import Workspace
 from sortyard.studies import introductions, lego_chapter
 from sortyard.views.report import clusters, health, labels, topics
-from sortyard.views.report.parts import Chapter, as_json, percent
+from sortyard.views.report.parts import Chapter, as_json, counted, percent
 from sortyard.views.status import read_status
 
 PAGE = Path(__file__).parent / "page"
@@ -33,7 +33,7 @@ def write_report(workspace: Workspace) -> Path:
     )
     environment.policies["json.dumps_function"] = as_json
     environment.policies["json.dumps_kwargs"] = {}
-    environment.filters |= {"percent": percent, "moment": health.moment}
+    environment.filters |= {"counted": counted, "percent": percent, "moment": health.moment}
     page = environment.get_template("page.html.jinja").render(
         chapters=chapters,
         status=status,

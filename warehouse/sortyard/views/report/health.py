@@ -21,11 +21,15 @@ _EVENTS = {"new": "appeared", "retired": "ended"}
 
 
 def chapter(catalog: Catalog, status: dict[str, Any], now: datetime) -> Chapter:
-    sources = [source for source in status["sources"] if source["checksum"]]
+    sources = [
+        source
+        for source in status["sources"]
+        if source["checksum"] and source["table_name"] != "sortyard_names"
+    ]
     stale = [source["table_name"] for source in sources if source["loaded_at"] < now - STALE]
     findings = [
         f"{counted(len(stale), 'table')} had no new data for over "
-        f"{STALE.days} days, such as {name}."
+        f"{STALE.days} days, such as “{name}”."
         for name in stale[:1]
     ]
     checked_at, failure = status["last_checked_at"], status["last_failure"]

@@ -72,9 +72,10 @@ def _overall(catalog: Catalog, name: str, scores: dict[str, Row]) -> Section | N
             )
         return Section(
             "What it labels",
-            " ".join([finding, *catalog.remarks(f"{name}_labels")]),
+            finding,
             [table, f"{name}_label_scores"],
             [],
+            note=" ".join(catalog.remarks(f"{name}_labels")),
         )
     return None
 
