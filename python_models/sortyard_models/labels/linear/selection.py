@@ -189,5 +189,8 @@ def _search(trainer: Trainer, holdouts: list[Holdout], regularization: float | N
     if columns.stems is not None:
         improves(uses_stems=True)
     if trainer.all_features.shape[0] > trainer.labels.shape[0]:
-        improves(uses_unlabelled=True)
+        # Judged by accuracy. The loss would hold the few guesses that are surely wrong against it.
+        truth = trainer.labels[np.concatenate([held for _, held in holdouts])].indices
+        guessing = attempt(replace(best.recipe, uses_unlabelled=True))
+        best = max(guessing, best, key=lambda one: (one.scores.argmax(axis=1) == truth).sum())
     return best
