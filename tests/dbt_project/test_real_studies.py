@@ -155,7 +155,7 @@ def test_the_published_movie_split(studies):
     ]
 
 
-def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies):
+def test_movie_terms_equal_tfidf_vectorizer_fitted_without_the_test_split(studies):
     films = frame(studies, "from movie_films left join movie_splits using (movie_id)")
     found = frame(studies, "from movie_terms")
     settings = "from sortyard_fits where model_name = 'movie_labels'"
@@ -168,7 +168,7 @@ def test_movie_terms_equal_tfidf_vectorizer_fitted_on_the_training_split(studies
     vectorizer = TfidfVectorizer(
         analyzer=list, vocabulary=sorted(set(found.term)), sublinear_tf=True
     )
-    expected = vectorizer.fit(films["plot"][films.split == "train"]).transform(films["plot"])
+    expected = vectorizer.fit(films["plot"][films.split != "test"]).transform(films["plot"])
     places = {key: row for row, key in enumerate(films.movie_id)}
     cells = expected[found.movie_id.map(places), found.term.map(vectorizer.vocabulary_)]
     assert len(found) == expected.nnz

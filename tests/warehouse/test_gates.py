@@ -33,7 +33,9 @@ def test_mostly_null_columns_are_refused_until_accepted(sound):
     refusal = sortyard(sound, "refresh", ok=False)
     assert refusal.count("30 of 300 rows have a result, where 300 of 300 had") == 3
     assert "--accept-regression" in refusal
-    assert do(sound, "refresh --accept-regression", "refresh").count("Published") == 2
+    assert (
+        do(sound, "refresh --accept-regression", "refresh --full-refresh").count("Published") == 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,9 @@ def test_a_regression_can_be_accepted_after_plain_dbt_has_failed_it(project):
     blobs([(0, 0)], 180).to_csv(project / "points.csv", index=False)
     do(project, "load")
     dbt(project, "build", ok=False)
-    assert do(project, "refresh --accept-regression", "refresh").count("Published") == 2
+    assert (
+        do(project, "refresh --accept-regression", "refresh --full-refresh").count("Published") == 2
+    )
 
 
 def test_status_says_that_an_empty_run_has_emptied_the_marts(project):

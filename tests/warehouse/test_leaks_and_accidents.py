@@ -60,7 +60,7 @@ def test_an_export_loses_the_files_of_tables_that_are_gone_and_no_others(project
 def test_the_draft_is_private_and_sigterm_removes_it(project):
     (project / "sortyard.duckdb").chmod(0o600)
     draft = project / ".sortyard" / "versions" / "sortyard.duckdb" / "draft"
-    with subprocess.Popen([BIN / "sortyard", "refresh"], cwd=project) as refresh:
+    with subprocess.Popen([BIN / "sortyard", "refresh", "--full-refresh"], cwd=project) as refresh:
         while not (draft / "tmp").exists() and refresh.poll() is None:
             time.sleep(0.02)
         mode = (draft / "sortyard.duckdb").stat().st_mode & 0o777
@@ -76,7 +76,7 @@ def test_publishing_keeps_the_owner_and_group(project):
     assert (status.st_uid, status.st_gid) == (1234, 4321)
 
 
-@pytest.mark.parametrize("command", ["load", pytest.param("refresh", marks=slow)])
+@pytest.mark.parametrize("command", ["load", pytest.param("refresh --full-refresh", marks=slow)])
 def test_a_command_that_changes_nothing_keeps_the_rollback(project, command):
     pd.read_csv(project / "points.csv")[:170].to_csv(project / "points.csv", index=False)
     do(project, command, command, "rollback")

@@ -149,7 +149,7 @@ def test_a_corrupt_source_leaves_the_old_version(own_demo):
 @pytest.mark.slow
 def test_a_kill_at_any_moment_leaves_a_whole_version_and_the_next_refresh_succeeds(project):
     started = time.perf_counter()
-    sortyard(project, "refresh")
+    sortyard(project, "refresh", "--full-refresh")
     duration, moments = time.perf_counter() - started, random.Random(0)
     for _ in range(20):
         count = add_point(project)

@@ -85,7 +85,7 @@ def test_a_worse_fit_is_published_only_when_accepted(project):
     assert re.search("explained_share went from 0.9.* to 0.*--accept-regression", message)
     assert (project / "sortyard.duckdb").read_bytes() == published
     sortyard(project, "refresh", "--accept-regression")
-    assert "(fit 2, kept)" in sortyard(project, "refresh")
+    assert "(fit 2, kept)" in sortyard(project, "refresh", "--full-refresh")
 
 
 def test_bad_input_gives_one_message(project):

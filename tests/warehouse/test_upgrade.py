@@ -98,7 +98,10 @@ def test_a_project_of_format_1_upgrades_whole(released, tmp_path):
     for name, expected in before.items():
         found = rows(project, f"select {columns.get(name, '*')} from {name} order by all")
         assert bool(found) == bool(expected), name
-        if "_cluster" in name or name in ("note_centroids", "mine"):
+        if name == "note_cluster_selection":
+            # The sweep has run again, and has gained some metrics.
+            assert not [row for row in expected if row[:4] not in [list(r[:4]) for r in found]]
+        elif "_cluster" in name or name in ("note_centroids", "mine"):
             assert list(map(list, found)) == expected, name
     assert "min_score: 0.01" in (project / "sortyard.yml").read_text()
     described = "select comment from duckdb_columns() where (table_name, column_name) = (?, ?)"

@@ -36,7 +36,7 @@ vocabulary:
   sql: |
     <% if engine == 'linear' %>
     {% set documents = sortyard._learned_documents(ref(<< splits >>), ref(<< examples >>)) %}
-    {{ sortyard.vocabulary(ref(<< counts >>), documents=documents, << arguments(*vocabulary_settings) >>) }}
+    {{ sortyard.vocabulary(ref(<< counts >>), documents=documents, keep_lone_codes=false, << arguments(*vocabulary_settings) >>) }}
     <% else %>
     {{ sortyard.vocabulary(
         ref(<< counts >>), documents=ref(<< splits >>), split='train', << arguments(*vocabulary_settings) >>

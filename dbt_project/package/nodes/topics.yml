@@ -25,7 +25,7 @@ scored_terms:
   step: NAME_topic_scored_terms
   when: engine == 'embedding'
   description: One row per term that the next fit would score by, function words and rare words included.
-  sql: "{{ sortyard.vocabulary(ref(<< counts >>), << arguments('max_features', 'stop_words', 'keep_numbers', 'keep_words', 'phrases') >>) }}"
+  sql: "{{ sortyard.vocabulary(ref(<< counts >>), keep_lone_codes=false, << arguments('max_features', 'stop_words', 'keep_numbers', 'keep_words', 'phrases') >>) }}"
 
 seed_counts:
   step: NAME_topic_seed_counts

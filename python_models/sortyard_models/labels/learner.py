@@ -15,6 +15,7 @@ from sortyard_models.fits import Learner, Refit
 from sortyard_models.labels import queue
 from sortyard_models.labels.engine import Documents, Engine, Examples
 from sortyard_models.labels.evaluation import Batches, evaluate
+from sortyard_models.labels.linear_engine import english_forms
 from sortyard_models.labels.scoring import batches, engine_for, thresholds_of
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.rows import Mask, Rows, evenly_spaced, positions
@@ -212,7 +213,13 @@ class LabelLearner(Learner):
             return {}
         terms, shown = fit.array("terms"), fit.array("top_terms")
         is_lost = self.documents.corpus.lost_terms(terms, fit.vector("idf"))
-        is_lost[fit.value("corpus_term_count") :] = False
+        is_own = np.arange(len(terms)) < fit.value("corpus_term_count")
+        forms = [
+            form
+            for term in terms.filter(is_lost & is_own).to_pylist()
+            for form in english_forms(term or "")
+        ]
+        is_lost &= is_own | (positions(terms, pa.array(forms, pa.string())) >= 0)
         return {
             "terms": pc.if_else(is_lost, None, terms),
             "top_terms": shown.filter(positions(shown.field("term"), terms.filter(is_lost)) < 0),

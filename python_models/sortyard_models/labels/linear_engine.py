@@ -84,7 +84,7 @@ class LinearEngine(TfIdfEncoding):
         if is_pruned or settings.input != "text":
             return pa.array([], pa.string())
         known = {*terms.to_pylist(), *map(str.casefold, settings.stop_words)}
-        forms = [form for term in terms.to_pylist() for form in _english_forms(term)]
+        forms = [form for term in terms.to_pylist() for form in english_forms(term)]
         words = [word for word in dict.fromkeys(static.common_words() + forms) if word not in known]
         return pa.array(
             words[: settings.max_features and max(settings.max_features - len(terms), 0)],
@@ -194,7 +194,7 @@ def _stems(terms: list[str]) -> sparse.csr_array:
     ]
 
 
-def _english_forms(term: str) -> list[str]:
+def english_forms(term: str) -> list[str]:
     """Some are no words, and do no harm."""
     if not (len(term) > 3 and term.isascii() and term.isalpha()):
         return []

@@ -3,12 +3,14 @@
 
     `min_df` below 1, and `max_df` up to 1, are shares of the documents; larger values are counts.
     A `min_df` of `auto` is 5, and falls to 2 between 1,000 and 400 documents.
+    A lone code is a term with a digit that one document has, such as an order's number.
     `keep_words` overrules every list and limit.
     With `documents`, and optionally their `split`, only those are counted, empty ones included.
 #}
 {% macro vocabulary(
     counts, variant='sklearn', documents=none, split=none, min_df=1, max_df=1, max_features=none,
-    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true, phrases=false, keep_words=[]
+    stop_words=[], stop_lists=none, detect_languages=false, keep_numbers=true, phrases=false, keep_words=[],
+    keep_lone_codes=true
 ) -%}
     {{ sortyard.check_choice('vocabulary', 'variant', variant, ['sklearn', 'tidytext']) }}
     {%- set is_kept = sortyard._plain_word('cast(term as varchar)') ~ ' in (' ~ sortyard._plain_words(keep_words) ~ ')' -%}
@@ -62,6 +64,9 @@
         document_count >= {{ min_df }}{{ ' * size' if min_df < 1 }}
         {%- endif %}
         and document_count <= {{ max_df }}{{ ' * size' if max_df <= 1 }}
+        {%- if not keep_lone_codes %}
+        and (document_count > 1 or not regexp_matches(term, '\d'))
+        {%- endif %}
         {%- if not keep_numbers %}
         and not regexp_matches(term, '(^| )[\p{N}_+#-]+( |$)')
         {%- endif %}

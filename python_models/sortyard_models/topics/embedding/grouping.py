@@ -12,7 +12,7 @@ from sortyard_models.topics import spherical
 from sortyard_models.topics.neighbours import averaging
 from sortyard_models.topics.spherical import Groups
 
-_RESTARTS, _LLOYD_STEPS = 4, 40
+_RESTARTS, _LLOYD_STEPS, _SETTLING_STEPS = 4, 40, 3
 # Smoothing leaves few directions that matter.
 _DIMENSIONS = 96
 
@@ -59,6 +59,13 @@ def resized(points: Vectors, groups: Groups, k: int, seed: int) -> tuple[Groups,
             if group not in splits:
                 splits[group] = _split(points, np.flatnonzero(groups == group), random)
         groups[splits.pop(max(splits, key=lambda group: splits[group][0]))[1]] = count
+
+    # A new subject's points may have joined several groups, and been split from only one.
+    for _ in range(_SETTLING_STEPS if (before < 0).any() else 0):
+        nearest = (points @ spherical.centres(points, groups, k).T).argmax(axis=1)
+        settled = np.where(before < 0, nearest, groups)
+        if len(np.unique(settled)) == k:
+            groups = settled
 
     shared = (
         spherical.membership(groups, k) @ spherical.membership(before, present[-1] + 1).T
