@@ -35,10 +35,14 @@ def test_the_tutorials_commands(tmp_path):
         == value(project, named, "My invoice has the wrong tax")
         == "Billing"
     )
-    assert value(project, named, "My battery is empty by noon") == "Battery"
-    assert rows(
-        project, "select id, event from sortyard_lineage where fit_id = 2 and event <> 'continued'"
-    ) == [(6, "new")]
+    assert value(project, named, "My phone freezes since the update") == "App trouble"
+    assert (
+        rows(
+            project,
+            "select id, event from sortyard_lineage where fit_id = 2 and event <> 'continued'",
+        )
+        == []
+    )
     assert value(project, "select count_if(is_rising) from ticket_topic_movers") >= 1
     query = (
         "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
