@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from learning import fit, label_learner, tagged_texts
+from sortyard_models.embeddings.encoder_files import weight_files
 from sortyard_models.errors import ModelError
 from sortyard_models.labels.settings import LabelSettings
 
@@ -24,11 +25,20 @@ def read(**settings):
 )
 def test_a_missing_extra_gives_its_install_command(monkeypatch, engine, package, extra):
     learner = label_learner(tagged_texts(20), engine=engine)
-    monkeypatch.setitem(sys.modules, package, None)
+    # ONNX Runtime could run a frozen encoder in the place of transformers.
+    for missing in (package, "onnxruntime"):
+        monkeypatch.setitem(sys.modules, missing, None)
     with pytest.raises(ModelError) as raised:
         fit(learner)
     assert package in str(raised.value)
     assert f'`pip install ".[{extra}]"` in a clone of Sortyard' in str(raised.value)
+
+
+def test_fine_tuning_without_its_extra_is_not_sent_to_onnx_runtime(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(ModelError, match=r"\[bert\]") as raised:
+        weight_files("sentence-transformers/all-MiniLM-L6-v2", is_trained=True)
+    assert "ONNX" not in str(raised.value)
 
 
 @pytest.mark.parametrize(

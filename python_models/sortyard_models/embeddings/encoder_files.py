@@ -16,8 +16,13 @@ def weight_files(encoder: str, *, is_trained: bool = False) -> tuple[Path, list[
     """The encoder's folder, and its weights in the lightest format that can be run here."""
     formats = [ONNX] if find_spec("onnxruntime") and not is_trained else []
     formats += [SAFETENSORS] if find_spec("torch") and find_spec("transformers") else []
+    if not formats and is_trained:
+        raise ModelError(f"Fine-tuning needs PyTorch and transformers. {_INSTALL.format('bert')}")
     if not formats:
-        raise ModelError(f"A sentence encoder needs ONNX Runtime. {_INSTALL.format('encoder')}")
+        raise ModelError(
+            f"A sentence encoder needs ONNX Runtime. {_INSTALL.format('encoder')} "
+            f"Or use PyTorch and transformers: {_INSTALL.format('bert')}"
+        )
     given = Path(encoder).expanduser()
     # A copy on this machine comes first, so that later refreshes work offline.
     for is_offline in (True, False):
