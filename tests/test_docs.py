@@ -25,24 +25,24 @@ def named_in(*pages):
 @pytest.mark.slow
 def test_the_tutorials_commands(tmp_path):
     shutil.copytree(DOCS, tmp_path / "docs")
-    script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
-    run("bash", "-ec", script, cwd=tmp_path, env={"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"})
     project = tmp_path / "support"
-    assert value(project, "select topic_name from ticket_topics where topic_id = 4") == "Billing"
+    seeding, rest = (DOCS / "tutorial.md").read_text().split("## What is rising")
+
+    def follow(part, folder):
+        script = "".join(re.findall(r"```sh\n(.*?)```", part, re.S))
+        path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+        run("bash", "-ec", script, cwd=folder, env={"PATH": path})
+
+    follow(seeding, tmp_path)
     named = "select topic_name from predict_ticket_topic(?) limit 1"
-    assert (
-        value(project, named, "The payment failed")
-        == value(project, named, "My invoice has the wrong tax")
-        == "Billing"
-    )
-    assert value(project, named, "My phone freezes since the update") == "App trouble"
-    assert (
-        rows(
-            project,
-            "select id, event from sortyard_lineage where fit_id = 2 and event <> 'continued'",
-        )
-        == []
-    )
+    assert value(project, named, "The screen freezes on my phone") == "App trouble"
+    changed = "select id, event from sortyard_lineage where fit_id = 2 and event <> 'continued'"
+    assert sorted(rows(project, changed)) == [(5, "retired"), (6, "new")]
+
+    follow(rest, project)
+    assert value(project, "select topic_name from ticket_topics where topic_id = 4") == "Billing"
+    assert value(project, named, "The payment failed") == "Billing"
+    assert value(project, named, "My invoice has the wrong tax") == "Billing"
     assert value(project, "select count_if(is_rising) from ticket_topic_movers") >= 1
     query = (
         "select label from predict_ticket_labels('The courier lost my parcel') where is_predicted"
