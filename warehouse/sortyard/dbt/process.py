@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TextIO
 
@@ -17,7 +18,7 @@ from sortyard_models import progress
 def main(arguments: list[str]) -> None:
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[_take_input()], daemon=True).start()
     # dbt makes millions of long-lived objects. Searching them for cycles takes a fifth of a run.
     gc.set_threshold(200_000, 20, 100)
 
@@ -31,9 +32,21 @@ def main(arguments: list[str]) -> None:
     os._exit(0)
 
 
-def _end_with_parent() -> None:
+def _take_input() -> int:
+    """Moves the parent's pipe off standard input, which is left empty.
+
+    numpy's libraries inspect standard input as they load. On Windows that waits for any pending
+    read of it to end.
+    """
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
+
+
+def _end_with_parent(pipe: int) -> None:
     """Otherwise a killed command would leave dbt writing where the next one starts its copy."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(pipe, 1)
     os._exit(1)
 
 

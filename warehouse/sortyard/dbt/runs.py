@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ from sortyard.store.workspace import Workspace
 Node = dict[str, Any]
 
 SHOWN_FAILURES = 3
+SHOWN_LAST_LINES = 5
+_KILLED = -9
 _FAILED = ("error", "fail", "runtime error")
 
 
@@ -93,10 +96,8 @@ def run_dbt(
     ):
         outcome = _follow(process, update)
     if outcome is None:
-        raise CommandError(
-            f"dbt ended early with code {process.returncode}; memory or disk space may have run "
-            f"out. Its output is in {logs}."
-        )
+        ending = _early_end(process.returncode, Path(output.name).read_text(errors="replace"))
+        raise CommandError(f"{ending}\nNothing was published. dbt's output is in {logs}.")
     if not outcome["is_success"]:
         causes = _cause(outcome["error"] or "") or _explain(outcome["nodes"], copy)
         raise CommandError(f"{causes.strip()}\nNothing was published. dbt's log is in {logs}.")
@@ -122,6 +123,19 @@ def _follow(process: "subprocess.Popen[str]", update: progress.Update) -> dict[s
         update(*event.get("progress", overall))
     process.wait()
     return outcome
+
+
+def _early_end(code: int, output: str) -> str:
+    """How the process ended, and its last words without the frames of a traceback."""
+    if code == _KILLED:
+        ending = "dbt was killed, as the system does when memory runs out."
+    elif code < 0:
+        ending = f"dbt ended early on signal {-code} ({signal.strsignal(-code)})."
+    else:
+        ending = f"dbt ended early with code {code}."
+    after_frames = re.split(r'^  File ".*\n(?:    .*\n)*', output, flags=re.M)[-1]
+    lines = [line for line in after_frames.splitlines() if line.strip()][-SHOWN_LAST_LINES:]
+    return "\n".join([f"{ending} Its last words:", *lines]) if lines else ending
 
 
 def _explain(nodes: list[Node], copy: Path) -> str:
