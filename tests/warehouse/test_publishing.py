@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -107,6 +108,49 @@ def test_rollback_is_right_after_a_stop_inside_publishing(project, monkeypatch, 
     assert value(project, "select count(*) from raw.points") == (181, 0)[renames_done]
     sortyard(project, "rollback")
     assert value(project, "select count(*) from raw.points") == (180, 181)[renames_done]
+
+
+@pytest.fixture
+def as_on_windows(monkeypatch):
+    """No file is replaced while this process has it open."""
+    replace = Path.replace
+
+    def replace_unless_open(source, target):
+        if target.resolve() in {handle.resolve() for handle in Path("/proc/self/fd").iterdir()}:
+            refusal = PermissionError("Access is denied")
+            refusal.winerror = 5
+            raise refusal
+        return replace(source, target)
+
+    if sys.platform != "linux":
+        pytest.skip("only Linux lists a process' open files in /proc")
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    monkeypatch.setattr(publishing, "_REPLACES_OPEN_FILES", False)
+
+
+def publish_without_points(project):
+    """Returns the number of points that the publishing process then reads."""
+    workspace = Workspace.at(project)
+    with publishing.draft(workspace) as copy:
+        with connect(copy, read_only=False) as connection:
+            connection.execute("delete from raw.points")
+        publishing.publish(workspace, copy)
+        return value(project, "select count(*) from raw.points")
+
+
+def test_the_publisher_sees_its_own_version_at_once(project):
+    assert publish_without_points(project) == 0
+
+
+def test_on_windows_only_a_reader_blocks_the_rename(project, as_on_windows):
+    with (
+        (project / "sortyard.duckdb").open("rb"),
+        pytest.raises(CommandError, match="another program has it open") as refusal,
+    ):
+        publish_without_points(project)
+    assert refusal.value.exit_code == BUSY
+    assert value(project, "select count(*) from raw.points") == 180
+    assert publish_without_points(project) == 0
 
 
 @pytest.mark.parametrize("room", [0.5, 1.02])

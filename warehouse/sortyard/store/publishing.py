@@ -19,6 +19,12 @@ from sortyard_loaders.errors import LoadError
 from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_models.errors import ModelError
 
+_REPLACES_OPEN_FILES = os.name != "nt"
+# Windows' codes for a denied access and for a sharing violation. An open file causes either.
+_IN_USE = (5, 32)
+# By draft, the connection that keeps writers out of the file that it will replace.
+_guards: dict[Path, ExitStack] = {}
+
 
 @contextmanager
 def draft(workspace: Workspace) -> Iterator[Path]:
@@ -26,8 +32,10 @@ def draft(workspace: Workspace) -> Iterator[Path]:
     with exclusive(workspace), ExitStack() as stack:
         # Under the same name, since dbt writes the file's name into views.
         copy = _fresh_folder(workspace, stack) / workspace.database.name
+        _guards[copy] = stack.enter_context(ExitStack())
+        stack.callback(_guards.pop, copy)
         if workspace.database.exists():
-            _copy_and_guard(workspace.database, copy, stack)
+            _copy_and_guard(workspace.database, copy, _guards[copy])
         else:
             with database.connect(copy, read_only=False) as connection:
                 database.remember(connection, "format_version", database.FORMAT_VERSION)
@@ -52,7 +60,7 @@ def publish(workspace: Workspace, copy: Path, *, is_new_version: bool = True) ->
             copy.with_name("partial").replace(outgoing)
     # Only a deleted warehouse can have left one, and it would make the new file unopenable.
     _log_of(published).unlink(missing_ok=True)
-    copy.replace(published)
+    _replace(published, copy)
     _keep_outgoing(workspace)
 
 
@@ -158,6 +166,24 @@ def _copy_and_guard(published: Path, copy: Path, stack: ExitStack) -> None:
     stack.enter_context(database.connect(published, read_only=True))
     if _state_of(published) != before or _log_of(published).exists():
         raise CommandError(f"Another program wrote to {published} just now. Try again.", BUSY)
+
+
+def _replace(published: Path, copy: Path) -> None:
+    """Lets go of the old file, which this process' new connections would otherwise still see."""
+    with _guards[copy] as guard:
+        if not _REPLACES_OPEN_FILES:
+            # A writer that now gets in makes the rename fail, and so loses nothing.
+            guard.close()
+        try:
+            copy.replace(published)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            raise CommandError(
+                f"Windows will not replace {published} while another program has it open, even "
+                "read-only. Close that program, or have it read an export instead.",
+                BUSY,
+            ) from None
 
 
 def _give_same_access(published: Path, copy: Path) -> None:
