@@ -13,6 +13,8 @@ from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_models.resources import memory_limit, thread_count
 
 FORMAT_VERSION = 2
+# DuckDB's own words on Unix and on Windows, where the system's part of the message is translated.
+_LOCKED = re.compile("Could not set lock|File is already open in")
 
 
 def connect(path: Path, *, read_only: bool) -> Connection:
@@ -28,7 +30,7 @@ def connect(path: Path, *, read_only: bool) -> Connection:
     try:
         connection = duckdb.connect(path, read_only=read_only, config=config)
     except duckdb.Error as error:
-        if "Could not set lock" in str(error):
+        if _LOCKED.search(str(error)):
             holder = re.search(r" \(PID \d+\)", str(error))
             raise CommandError(
                 f"Another program{holder[0] if holder else ''} has {path} open. "
