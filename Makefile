@@ -7,6 +7,12 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
+ifeq ($(origin PYTHON) $(wildcard $(BIN)/python),command line $(BIN)/python)
+ifneq ($(shell $(PYTHON) --version),$(shell $(BIN)/python --version))
+$(error .venv was made with $(shell $(BIN)/python --version). Delete it to use $(PYTHON))
+endif
+endif
+
 .PHONY: demo test test-all lint bench lock
 
 demo: .venv/base

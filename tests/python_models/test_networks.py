@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from learning import fit, label_learner, scores, tagged_texts
+from optional import needs_gensim
 from sortyard_models.errors import ModelError
 from sortyard_models.labels.extras import require_extra
 from sortyard_models.labels.neural.words import commonest_words, encode_words
@@ -137,7 +138,10 @@ def test_words_are_numbered_as_keras_tokenizer_numbers_them(size):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"engine": "network", "hidden_layers": [8]}, SMALL_LSTM | {"embeddings": "word2vec"}],
+    [
+        {"engine": "network", "hidden_layers": [8]},
+        pytest.param(SMALL_LSTM | {"embeddings": "word2vec"}, marks=needs_gensim),
+    ],
 )
 def test_a_fit_depends_on_the_seed_but_not_on_row_order_or_the_test_split(settings):
     examples, settings = tagged_texts(100), settings | {"max_epochs": 2, "dropout": 0.2}
@@ -166,6 +170,7 @@ def test_odd_documents_and_a_missing_devtest_split_work(settings):
     assert (status[1000], status[1001]) == ("no_known_terms", "empty")
 
 
+@needs_gensim
 @pytest.mark.parametrize("name", ["glove.txt", "word2vec.txt", "word2vec.bin.gz"])
 def test_pretrained_vectors_are_read_and_a_changed_file_causes_a_refit(tmp_path, name):
     from gensim.models import KeyedVectors
@@ -200,6 +205,7 @@ def test_pretrained_vectors_are_read_and_a_changed_file_causes_a_refit(tmp_path,
         ("login1 1 nan\n", "not a finite number"),
     ],
 )
+@needs_gensim
 def test_a_bad_embeddings_file_is_named(tmp_path, content, message):
     path = tmp_path / "vectors.txt"
     if content is not None:

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.corpora import Dictionary
-from gensim.models import CoherenceModel
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 from scipy.spatial.distance import pdist
 
 from learning import fit, planted_counts, topic_learner
+from optional import needs_gensim
 from sortyard_models import dbt_bridge
 from sortyard_models.errors import ModelError
 from sortyard_models.topics import quality
@@ -37,7 +36,11 @@ def test_cao_juan_arun_and_deveaud_equal_scipys_distances(topics):
     assert quality.stability(topics, topics[::-1]) == pytest.approx(1)
 
 
+@needs_gensim
 def test_coherence_equals_gensims():
+    from gensim.corpora import Dictionary
+    from gensim.models import CoherenceModel
+
     random = np.random.default_rng(0)
     counts = random.poisson(0.6, (80, 12)) + np.eye(80, 12, dtype=int)
     texts = [[f"w{term}" for term in np.flatnonzero(row)] for row in counts if row.any()]
@@ -115,7 +118,9 @@ def test_a_sweep_is_kept_and_is_idle_when_it_is_off():
     assert np.isfinite(selection.value.dropna()).sum() == len(selection) - 1
 
 
-@pytest.mark.parametrize("engine", ["native", "gensim", "sklearn"])
+@pytest.mark.parametrize(
+    "engine", ["native", pytest.param("gensim", marks=needs_gensim), "sklearn"]
+)
 def test_every_engine_gives_the_same_tables(engine):
     learner = topic_learner(planted_counts([0, 1]), k=2, engine=engine)
     shares = mixtures(learner.corpus, fit(learner)).to_pandas()

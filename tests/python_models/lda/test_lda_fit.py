@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 
+from optional import needs_gensim
 from sortyard_models.errors import ModelError
 from sortyard_models.topics import lda
 from sortyard_models.topics.lda import fitting
@@ -72,7 +73,7 @@ def test_large_corpus_is_searched_on_a_sample_and_counted_whole(plant, monkeypat
     )
 
 
-@pytest.mark.parametrize("engine", ["gensim", "sklearn"])
+@pytest.mark.parametrize("engine", [pytest.param("gensim", marks=needs_gensim), "sklearn"])
 def test_other_engines_find_topics_and_repeat(plant, match, engine):
     corpus = plant(3, documents=150, terms=60, length=40)
     model = lda.fit(corpus.counts, 3, threads=1, engine=engine)
@@ -81,6 +82,12 @@ def test_other_engines_find_topics_and_repeat(plant, match, engine):
     assert (model.term_counts.dtype, model.document_prior.dtype) == (np.float32, np.float64)
     assert model.term_counts.sum() == pytest.approx(corpus.counts.sum(), rel=0.01)
     assert_same(model, lda.fit(corpus.counts, 3, threads=2, engine=engine))
+
+
+def test_without_gensim_its_engine_says_why(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(ModelError, match=r"no wheel for Python 3\.14.*`native`"):
+        lda.fit(sparse.eye_array(6, format="csr"), 2, threads=1, engine="gensim")
 
 
 def test_import_leaves_the_other_engines_alone():

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from gensim.matutils import Sparse2Corpus
-from gensim.models import LdaModel as GensimLda
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from optional import needs_gensim
 from sortyard_models.errors import ModelError
 from sortyard_models.topics import lda
 
@@ -62,7 +61,11 @@ def test_perplexity_scores_tokens_that_the_mixture_has_not_seen():
     assert lda.perplexity(counts, model_of(np.eye(4), 0.01), threads=1) == pytest.approx(4)
 
 
+@needs_gensim
 def test_perplexity_bound_equals_gensims_without_the_topics_prior(corpus):
+    from gensim.matutils import Sparse2Corpus
+    from gensim.models import LdaModel as GensimLda
+
     counts, model = corpus.counts[:100], model_of(corpus.topics, 0.3)
     oracle = GensimLda(
         num_topics=20,

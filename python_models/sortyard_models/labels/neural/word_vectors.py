@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sortyard_models.errors import ModelError
 from sortyard_models.labels.neural.words import split_words
 from sortyard_models.labels.settings import LabelSettings
+from sortyard_models.needs_gensim import require_gensim
 
 # The value of the setting `embeddings` that names no file.
 TRAINED = "word2vec"
@@ -33,6 +34,7 @@ def starting_vectors(
     words: Sequence[str], training_texts: Sequence[str], settings: LabelSettings
 ) -> NDArray[np.float32]:
     """(1 + n_words, embedding_size). Padding, and a word without a vector, get zeros."""
+    require_gensim("The setting `embeddings`", "leave the setting out")
     path = embeddings_file(settings)
     known = _read(path) if path else _train(training_texts, settings)
     if known.vector_size != settings.embedding_size:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from sortyard_models.needs_gensim import require_gensim
 from sortyard_models.topics.lda.model import LdaModel
 
 # Converged: a pass changes the topics by less than this share of the tokens.
@@ -26,6 +27,7 @@ def gensim_sweep(
     counts: sparse.csr_array, k: int, *, seed: int, jobs: int = 1
 ) -> Callable[[], LdaModel]:
     """A function that makes one more of gensim's passes with each call."""
+    require_gensim("The engine `gensim`", "use the engine `native` or `sklearn`")
     from gensim import matutils, models
 
     corpus = list(matutils.Sparse2Corpus(counts, documents_columns=False))
