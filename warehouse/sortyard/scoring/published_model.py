@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pyarrow as pa
 
-from sortyard.store import database
+from sortyard.scoring.connections import attached, in_memory
 from sortyard.store.catalog import Catalog
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.dbt_bridge.topics import read_merges
@@ -41,7 +42,7 @@ class PublishedModel:
 
     @staticmethod
     def read(warehouse: Path | str, name: str, schema: str = "main") -> "PublishedModel":
-        with database.connect(Path(warehouse), read_only=True) as connection:
+        with attached(Path(warehouse)) as connection:
             catalog = Catalog(connection, schema)
             stored = catalog.recorded("scoring_queries")
             steps = [row for row in stored if row["model_name"] == name]
@@ -72,15 +73,26 @@ class PublishedModel:
     def takes_baskets(self) -> bool:
         return self.fit.settings.get("input") == "baskets"
 
-    def score(self, rows: pa.Table, output: str = "assignments", *, threads: int = 1) -> pa.Table:
-        """`rows` has the columns of the model's input, and all the rows of each of its keys."""
+    def score(
+        self, rows: pa.Table | pd.DataFrame, output: str = "assignments", *, threads: int = 1
+    ) -> pa.Table | pd.DataFrame:
+        """`rows` has the columns of the model's input, and all the rows of each of its keys.
+
+        A pandas frame gives a frame, and an Arrow table a table. Match their rows by the key.
+        """
+        if not isinstance(rows, pa.Table | pa.RecordBatch | pd.DataFrame):
+            raise ModelError(
+                f"The rows must be a pandas frame or an Arrow table, not {type(rows)}."
+            )
         outputs = [step for step in self.queries if step not in ("counts", "texts")]
         if output not in outputs:
             raise ModelError(f"{self.name} has no output {output!r}. It has: {', '.join(outputs)}.")
-        with duckdb.connect(config={"threads": threads}) as connection:
-            if "predictions" in self.queries and "labels" not in rows.column_names:
-                rows = rows.append_column("labels", pa.nulls(len(rows), pa.list_(pa.string())))
-            connection.register("given", rows)
+        is_frame = isinstance(rows, pd.DataFrame)
+        with in_memory(threads) as connection:
+            table = self._from_frame(connection, rows) if is_frame else rows
+            if "predictions" in self.queries and "labels" not in table.column_names:
+                table = table.append_column("labels", pa.nulls(len(table), pa.list_(pa.string())))
+            connection.register("given", table)
             given = connection.sql("from given")
             for column in self._needed_columns():
                 relations.find_column(given, column)
@@ -93,7 +105,16 @@ class PublishedModel:
                 connection.register("fit", self.fit.row)
             if self.topics is not None:
                 connection.register("topics", self.topics)
-            return connection.sql(self.queries[output]).to_arrow_table()
+            scored = connection.sql(self.queries[output])
+            return scored.df() if is_frame else scored.to_arrow_table()
+
+    def _from_frame(self, connection: duckdb.DuckDBPyConnection, frame: pd.DataFrame) -> pa.Table:
+        """Through DuckDB, since Arrow refuses a frame if any column mixes types."""
+        if frame.index.name == self.key and self.key not in frame.columns:
+            frame = frame.reset_index()
+        if "labels" in frame.columns and frame["labels"].isna().all():
+            frame = frame.drop(columns="labels")  # Nothing shows that it is a column of lists.
+        return connection.from_df(frame).to_arrow_table()
 
     def _needed_columns(self) -> list[str]:
         contents = ["term", "term_count"] if self.takes_baskets else ["text"]
