@@ -41,12 +41,12 @@ models:
       movies: &movies {+tags: [movies]}
       penguins: &penguins {+tags: [penguins]}
     intermediate:
-      +materialized: table
+      +materialized: kept
       +schema: intermediate
       lego: *lego
       movies: *movies
     marts:
-      +materialized: table
+      +materialized: kept
       +persist_docs: {relation: true, columns: true}
       lego: *lego
       movies: *movies

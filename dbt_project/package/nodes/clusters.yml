@@ -15,6 +15,7 @@ counts:
   step: NAME_cluster_counts
   when: not features
   description: One row per document and term, before the vocabulary is pruned.
+  by_document: true
   sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:

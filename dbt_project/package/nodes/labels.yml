@@ -19,6 +19,7 @@ wording:
 counts:
   step: NAME_label_counts
   description: One row per document and term, before the vocabulary is pruned.
+  by_document: true
   sql: "{{ sortyard.document_terms(ref(<< input >>), wording=<< wording_of('wording') >>, << arguments('input', 'phrases') >>) }}"
 
 splits:
@@ -58,9 +59,10 @@ fit:
 probabilities:
   step: NAME_label_probabilities
   description: One row per document and likely label, or one with its status.
+  by_document: true
   python: |
     return dbt_bridge.label_probabilities(
-        dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), session=session, node=dbt.this
+        dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>), session=session, node=dbt.this
     )
 
 queue:

@@ -14,6 +14,7 @@ wording:
 counts:
   step: NAME_topic_counts
   description: One row per document and term, before the vocabulary is pruned.
+  by_document: true
   sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:
@@ -72,6 +73,7 @@ dates:
 mixtures:
   step: NAME_topic_mixtures
   description: One row per document and topic in it, or one with its status.
+  by_document: true
   python: |
     return dbt_bridge.topic_mixtures(
         dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< merges >>)

@@ -64,25 +64,28 @@ class StoredEmbeddings:
 
 
 def stored_embeddings(texts: Texts, encoder: Encoder | None, node: Any) -> StoredEmbeddings | None:
-    """Forgets those of deleted texts, and those of an encoder that the model no longer has.
+    return StoredEmbeddings(texts, encoder, _owner(node)) if encoder else None
 
-    The nodes `ticket_label_fit` and `ticket_label_probabilities` belong to `ticket_label`.
-    """
-    owner = node.identifier.rsplit("_", 1)[0] if node else ""
-    embeddings = StoredEmbeddings(texts, encoder, owner) if encoder else None
+
+def forget_unused(texts: Texts, encoder: Encoder | None, node: Any) -> None:
+    """Those of deleted texts, and those of an encoder that the model no longer has."""
     exists = """
         select 1 from duckdb_tables()
         where schema_name || '.' || table_name = ? and database_name = current_database()
     """
     if texts.session.execute(exists, [TABLE]).fetchall():
         used = pa.array([], pa.string())
-        if embeddings:
+        if embeddings := stored_embeddings(texts, encoder, node):
             used = texts.documents.project(embeddings.text_hash).to_arrow_table().column(0)
         # `dbt run --empty` shows no rows, and must not cost the embeddings.
         if len(used) or not embeddings:
             unused = "classifier = (from own) and text_hash not in (from given)"
-            _run(texts.session, owner, f"delete from {TABLE} where {unused}", text_hash=used)
-    return embeddings
+            _run(texts.session, _owner(node), f"delete from {TABLE} where {unused}", text_hash=used)
+
+
+def _owner(node: Any) -> str:
+    """The nodes `ticket_label_fit` and `ticket_label_probabilities` belong to `ticket_label`."""
+    return str(node.identifier.rsplit("_", 1)[0]) if node else ""
 
 
 def _run(session: Session, owner: str, query: str, **columns: Any) -> Any:

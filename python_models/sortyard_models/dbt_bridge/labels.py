@@ -9,10 +9,10 @@ from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.dbt_bridge.embeddings import stored_embeddings
+from sortyard_models.dbt_bridge.embeddings import forget_unused, stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.dbt_bridge.texts import Texts
-from sortyard_models.embeddings.encoder import Embedder
+from sortyard_models.embeddings.encoder import Embedder, Encoder
 from sortyard_models.labels import copies, queue, splits
 from sortyard_models.labels.engine import Documents
 from sortyard_models.labels.learner import LabelLearner
@@ -46,9 +46,12 @@ def label_learner(
         labelled = examples.project(columns).join(chosen_splits.set_alias("chosen"), "document_id")
     worded = relations.read_wording(wording)
     terms = pa.table({}) if vocabulary is None else vocabulary.to_arrow_table()
-    documents = _documents(
-        rows.keys, examples, counts, _embedder(chosen, examples, worded, session, node)
-    )
+    embedder = None
+    if session:
+        texts = Texts(session, examples, json.loads(worded or "{}"))
+        forget_unused(texts, _frozen_encoder(chosen), node)
+        embedder = stored_embeddings(texts, _frozen_encoder(chosen), node)
+    documents = _documents(rows.keys, examples, counts, embedder)
     return LabelLearner(
         chosen,
         rows,
@@ -62,18 +65,18 @@ def label_learner(
 @in_turn
 def label_probabilities(
     stored: Relation,
-    examples: Relation,
+    documents: Relation,
     counts: Relation,
     *,
     session: Session | None = None,
     node: Any = None,
 ) -> pa.Table:
     fit, embedder = relations.read_fit(stored), None
-    if fit:
-        embedder = _embedder(
-            LabelSettings.from_fit(fit.settings), examples, fit.value("wording"), session, node
-        )
-    return predictions(_documents(relations.read_keys(examples), examples, counts, embedder), fit)
+    if fit and session:
+        texts = Texts(session, documents, json.loads(fit.value("wording") or "{}"))
+        encoder = _frozen_encoder(LabelSettings.from_fit(fit.settings))
+        embedder = stored_embeddings(texts, encoder, node)
+    return predictions(_documents(relations.read_keys(documents), documents, counts, embedder), fit)
 
 
 @in_turn
@@ -140,7 +143,7 @@ def label_splits(
         "(size > 1 or term !~ '.*\\d.*') and not contains(term, ' ')"
     )
     sketches = counts.join(usual.set_alias("usual"), "term", how="semi").aggregate(
-        f"document_id, min(hash(term), {copies.SKETCH_TERMS}) as sketch", "document_id"
+        f"document_id, list_sort(list(hash(term)))[:{copies.SKETCH_TERMS}] as sketch", "document_id"
     )
     table = (
         rows.join(sketches.set_alias("sketches"), "document_id", how="left")
@@ -171,17 +174,8 @@ def _may_teach(examples: Relation) -> str:
     return f"coalesce({given}, 'train') in ('train', 'devtest')"
 
 
-def _embedder(
-    settings: LabelSettings,
-    examples: Relation,
-    wording: str | None,
-    session: Session | None,
-    node: Any,
-) -> Embedder | None:
-    if session is None:
-        return None
-    texts = Texts(session, examples, json.loads(wording or "{}"))
-    return stored_embeddings(texts, settings.sentence_encoder if settings.is_linear else None, node)
+def _frozen_encoder(settings: LabelSettings) -> Encoder | None:
+    return settings.sentence_encoder if settings.is_linear else None
 
 
 def _documents(

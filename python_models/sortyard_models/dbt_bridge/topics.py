@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Session
 from duckdb import DuckDBPyRelation as Relation
 
 from sortyard_models.dbt_bridge import relations
-from sortyard_models.dbt_bridge.embeddings import stored_embeddings
+from sortyard_models.dbt_bridge.embeddings import forget_unused, stored_embeddings
 from sortyard_models.dbt_bridge.nodes import Declared, in_turn
 from sortyard_models.dbt_bridge.texts import Texts
 from sortyard_models.embeddings.encoder import Encoder
@@ -68,6 +68,9 @@ def topic_learner(
     rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
     worded = relations.read_wording(wording)
     texts = Texts(session, documents, json.loads(worded or "{}")) if session else None
+    encoder = Encoder(chosen.encoder) if chosen.encoder else None
+    if texts:
+        forget_unused(texts, encoder, node)
     phrases = None
     if seed_counts is not None:
         examples = [phrase for seed in chosen.seeds.values() for phrase in seed]
@@ -83,9 +86,7 @@ def topic_learner(
         _Reader(texts, counts) if texts and worded else None,
         None if scored_terms is None else scored_terms.to_arrow_table(),
         phrases,
-        stored_embeddings(texts, Encoder(chosen.encoder) if chosen.encoder else None, node)
-        if texts
-        else None,
+        stored_embeddings(texts, encoder, node) if texts else None,
         relations.basket_remarks(documents),
     )
 

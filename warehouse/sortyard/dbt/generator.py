@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from sortyard import installed
 from sortyard.dbt.generated_folder import read_tree, synchronize
 from sortyard.dbt.literals import Code, literal
 from sortyard.dbt.nodes import Nodes, described
@@ -52,14 +53,14 @@ def check_ready(project: Project) -> None:
     if project.copied_fits() or (project.root / "sortyard_package").exists():
         raise CommandError("This project is from an earlier Sortyard. Run `sortyard update` in it.")
     write_package(project)
-    installed = project.packages / "sortyard" / "dbt_project.yml"
+    package = project.packages / "sortyard" / "dbt_project.yml"
     if project.holds_macros:
         return
-    if not installed.exists():
+    if not package.exists():
         raise CommandError(
             "This project lacks Sortyard's dbt package. Run `dbt deps`, or first `sortyard init .`."
         )
-    if (found := read_yaml(installed).get("version")) != version("sortyard"):
+    if (found := read_yaml(package).get("version")) != version("sortyard"):
         raise CommandError(
             f"This project has version {found} of Sortyard's dbt package, but Sortyard "
             f"{version('sortyard')} is installed. Run `sortyard update`."
@@ -98,7 +99,7 @@ def plan(
                     "settings": nodes.settings,
                     "nodes": nodes.names,
                     "generated": nodes.generated,
-                    "recipes": nodes.recipes(own_files, version("sortyard")),
+                    "steps_below_fit": nodes.steps_below_fit,
                 }
             )
     except SettingError as error:
@@ -170,6 +171,7 @@ def _project_macros(project: Project, declared: list[dict[str, Any]]) -> str:
         for name, view in templates("views").items()
     }
     facts = {"format_version": FORMAT_VERSION, "limits": limits, "views": views, "models": declared}
+    facts["installed"] = installed.digest()
     facts["reads_text"] = any("wording" in model["nodes"] for model in declared)
     lists = {
         language: " ".join(words)

@@ -1,6 +1,5 @@
 """One declaration's dbt nodes, from the templates in the package's `nodes` folder."""
 
-import hashlib
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,9 +17,9 @@ from sortyard_models.text.stop_words import stop_lists
 
 _MATERIALIZATIONS = {
     "view": "view",
-    "sql": "table",
+    "sql": "kept",
     "macro": "stored_macro",
-    "python": "table",
+    "python": "kept",
     "appends": "incremental",
 }
 _INPUT_COLUMNS = (
@@ -53,10 +52,6 @@ def described(columns: list[str | dict[str, str]]) -> dict[str, str]:
     """Each column's own description, or else the shared one."""
     pairs = (c if isinstance(c, dict) else {c: templates("columns")[c]} for c in columns)
     return {name: description for pair in pairs for name, description in pair.items()}
-
-
-def digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -111,13 +106,9 @@ class Nodes:
         )
         return files | {f"{self.declaration.model_name}.yml": text}
 
-    def recipes(self, files: dict[str, str], version: str) -> dict[str, str]:
-        """For each step below the fit, a digest of its code and of that of the steps below it."""
-        recipes, below = {}, version
-        for role in filter(self._prepares_fit, self.generated):
-            name = self.names[role]
-            below = recipes[name] = digest(below, files.get(f"{name}.sql") or files[f"{name}.py"])
-        return recipes
+    @property
+    def steps_below_fit(self) -> list[str]:
+        return [self.names[role] for role in self.generated if self._prepares_fit(role)]
 
     def arguments(self, *names: str) -> Code:
         """Those of the named values that the declaration has, as keyword arguments."""
@@ -200,10 +191,12 @@ class Nodes:
             "persist_docs": {"relation": is_mart, "columns": is_mart},
             "meta": {"sortyard": {"model": declaration.model_name, "kind": declaration.kind}},
         }
+        if template.get("by_document"):
+            config["meta"]["sortyard"]["by_document"] = self.names["input"]
         if not is_mart:
             config["schema"] = "intermediate"
         if self._prepares_fit(role):
-            config["post_hook"] = ["{{ sortyard._stamp_step() }}"]
+            config["post_hook"] = ["{{ sortyard._record_step() }}"]
         elif (not is_mart and form != "sql") or role == "cluster_assignments":
             config["pre_hook"] = ["{{ sortyard._require_current_steps() }}"]
         if form == "appends":

@@ -133,9 +133,14 @@ def _early_end(code: int, output: str) -> str:
         ending = f"dbt ended early on signal {-code} ({signal.strsignal(-code)})."
     else:
         ending = f"dbt ended early with code {code}."
-    after_frames = re.split(r'^  File ".*\n(?:    .*\n)*', output, flags=re.M)[-1]
-    lines = [line for line in after_frames.splitlines() if line.strip()][-SHOWN_LAST_LINES:]
+    lines = _after_frames(output)[-SHOWN_LAST_LINES:]
     return "\n".join([f"{ending} Its last words:", *lines]) if lines else ending
+
+
+def _after_frames(output: str) -> list[str]:
+    """The lines that follow the last frame of a traceback, at whatever depth dbt has set it."""
+    last = re.split(r'^( +)File ".*\n(?:\1 .*\n)*', output, flags=re.M)[-1]
+    return [line.strip() for line in last.splitlines() if line.strip()]
 
 
 def _explain(nodes: list[Node], copy: Path) -> str:
@@ -157,7 +162,7 @@ def _cause(message: str) -> str:
         return found[1]
     lines = [line.strip() for line in message.strip().splitlines()]
     if "Traceback (most recent call last)" in message:
-        return lines[-1]
+        return _after_frames(message)[0]
     if len(lines) > 1 and re.match(r"(Runtime|Compilation|Database) Error", lines[0]):
         del lines[0]
     return "\n".join(line for line in lines if line and not line.startswith(">"))

@@ -7,19 +7,15 @@ was, so that any later write counts as a change: by plain dbt, by a rollback or 
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-import sortyard
-import sortyard_loaders
-import sortyard_models
+from sortyard import installed
 from sortyard.dbt.generated_folder import write_if_changed
-from sortyard.dbt.project import BUNDLED_PROJECT
 from sortyard.declarations.document import FILE_NAME, Document
 from sortyard.declarations.files import read_files
 from sortyard.store import database, ids, names
@@ -68,7 +64,7 @@ def digest(
             )
     except LoadError:
         return None  # Loading names the cause.
-    whole = [parts, sorted(studies), variables, workspace.schema, list(_installed())]
+    whole = [parts, sorted(studies), variables, workspace.schema, installed.digest()]
     return hashlib.sha256(json.dumps(whole, default=str, sort_keys=True).encode()).hexdigest()
 
 
@@ -128,21 +124,6 @@ def _has_own_nodes(workspace: Workspace) -> bool:
         or {key: project.config.get(key) for key in _OUR_HOOKS} != _OUR_HOOKS
         or any(next(project.files(kind, *suffixes), None) for kind in kinds)
     )
-
-
-def _installed() -> Iterator[Any]:
-    """Not by the version alone, which stays the same while a clone is edited or pulled."""
-    yield duckdb.__version__
-    packages = [
-        Path(module.__path__[0]) for module in (sortyard, sortyard_loaders, sortyard_models)
-    ]
-    parts = [BUNDLED_PROJECT / name for name in ("models", "macros", "package")]
-    for path in (*packages, *parts, *sorted(BUNDLED_PROJECT.glob("*.yml"))):
-        yield [
-            _mark(file)
-            for file in _files_in(path)
-            if file.suffix in (".py", ".sql", ".yml", ".txt", ".md")
-        ]
 
 
 def _files_in(path: Path) -> list[Path]:

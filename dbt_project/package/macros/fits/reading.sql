@@ -39,7 +39,7 @@
 {# The names that users gave to a fit's topics or clusters, as a subquery with `id, name`. #}
 {# A leading apostrophe only keeps a spreadsheet from reading a name as a formula. #}
 {% macro _given_names(fit) -%}
-    {%- set names = sortyard._existing({'database': target.database, 'schema': 'raw', 'identifier': 'sortyard_names'}) -%}
+    {%- set names = sortyard._names_table() -%}
     {%- if names -%}
         (
             select cast(id as integer) as id, regexp_replace(cast(name as varchar), '^''([=+@-])', '\1') as name
@@ -49,6 +49,11 @@
     {%- else -%}
         (select 0 as id, '' as name where false)
     {%- endif -%}
+{%- endmacro %}
+
+
+{% macro _names_table() -%}
+    {{ return(sortyard._existing({'database': target.database, 'schema': 'raw', 'identifier': 'sortyard_names'})) }}
 {%- endmacro %}
 
 

@@ -14,6 +14,7 @@
     create schema if not exists sortyard_meta;
     create table if not exists sortyard_meta.state (key varchar primary key, value varchar);
     insert or replace into sortyard_meta.state values ('format_version', '{{ project.format_version }}');
+    {{ sortyard._create_build_records() }}
     {{ sortyard._store_text_queries() if project.reads_text }}
     {%- for name, value in project.limits.items() %}
     set global {{ name }} = {{ sortyard.literal(value) }};

@@ -43,7 +43,7 @@
     delete from sortyard_meta.emptied
     where {{ here }} and (table_name in {{ sortyard._list(built, 'varchar') }} or table_name not in {{ sortyard._list(nodes, 'varchar') }});
     {%- if flags.EMPTY %}
-    {%- set tables = nodes.values() | selectattr('name', 'in', built) | selectattr('config.materialized', 'in', ['table', 'view']) %}
+    {%- set tables = nodes.values() | selectattr('name', 'in', built) | selectattr('config.materialized', 'in', ['table', 'kept', 'view']) %}
     insert into sortyard_meta.emptied
     select {{ quote(target.schema) }}, unnest({{ sortyard._list(tables | map(attribute='name') | list, 'varchar') }});
     {%- endif %}
@@ -55,6 +55,8 @@
         {{ sortyard._is_mart(node) }}, {{ node.config.materialized == 'stored_macro' }}
     ){{ ';' if loop.last else ',' }}
     {%- endfor %}
+    {{ sortyard._create_build_records() }}
+    {{ sortyard._forget_builds_of_lost_nodes() }}
 {%- endmacro %}
 
 
