@@ -22,7 +22,10 @@ from sortyard.errors import CommandError
 
 @app.command()
 def demo(folder: WorkspaceOption = Path("sortyard-demo")) -> None:
-    """Build the three studies offline, from made-up LEGO and movie data and the real penguins."""
+    """Build three example studies and their report, offline.
+
+    The LEGO and movie data are made up, and the penguins are real.
+    """
     from sortyard.studies.demo import build_demo
     from sortyard.views.report import write_report
     from sortyard.views.summary import summarize
@@ -37,32 +40,44 @@ def refresh(
     data: Data = None,
     download: Download = False,
     select: Annotated[
-        list[str] | None, Option("--select", "-s", help="A dbt selection; it extends downstream.")
+        list[str] | None,
+        Option("--select", "-s", help="Build only these dbt nodes, and what depends on them."),
     ] = None,
     variables: Annotated[
         str | None,
-        Option("--vars", help="dbt vars as YAML. They are remembered; null forgets one."),
+        Option("--vars", help="dbt vars as YAML. Later refreshes reuse them; null removes one."),
     ] = None,
-    refit: Annotated[bool, Option("--refit", help="Fit again, with or without a reason.")] = False,
+    refit: Annotated[
+        bool, Option("--refit", help="Fit the models again, even if the data has not changed.")
+    ] = False,
     full_refresh: Annotated[
-        bool, Option("--full-refresh", help="Build every table even if nothing changed. Fits stay.")
+        bool, Option("--full-refresh", help="Rebuild every table, but keep the fitted models.")
     ] = False,
     export: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Also write the marts there as Parquet, from now on."),
+        Option(
+            metavar="DIR", help="Also write the marts there as Parquet, now and at later refreshes."
+        ),
     ] = None,
     no_export: Annotated[bool, Option("--no-export", help="Stop exporting.")] = False,
     accept_row_loss: AcceptRowLoss = False,
     accept_regression: Annotated[
-        bool, Option("--accept-regression", help="Publish a model that a gate finds worse.")
+        bool,
+        Option(
+            "--accept-regression",
+            help="Publish although a quality gate finds a model worse than before.",
+        ),
     ] = False,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Load, build, test and publish. It remembers its sources and vars.
+    """Bring the warehouse up to date: load, build, test and publish.
 
-    Example: sortyard refresh --data ~/data --vars '{lego_topics: {k: 30}}'
+    It works on a copy, which replaces the warehouse only if every test passes. Later refreshes
+    reuse the sources and vars that you give.
+
+    Example: sortyard refresh --vars '{ticket_topics: {k: 30}}'
     """
     from sortyard import refresh as refreshing
     from sortyard.store.export import stop_exporting
@@ -91,40 +106,52 @@ def load(
         Argument(metavar="[FILE]", help="CSV, Excel, Parquet or JSON; or a folder or quoted glob."),
     ] = None,
     name: Annotated[
-        str | None, Option("--as", metavar="NAME", help="The table; by default the file's name.")
+        str | None, Option("--as", metavar="NAME", help="The table's name. By default, the file's.")
     ] = None,
     data: Data = None,
     download: Download = False,
     sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
     member: Annotated[str | None, Option(help="The file inside an archive.")] = None,
     delimiter: Annotated[str | None, Option(help="The character between fields, or tab.")] = None,
-    quote: Annotated[str | None, Option(help="The character around fields, or none.")] = None,
-    escape: Annotated[str | None, Option(help="What precedes a quote inside a field.")] = None,
+    quote: Annotated[str | None, Option(help="The quote character, or none.")] = None,
+    escape: Annotated[str | None, Option(help="The character that escapes a quote.")] = None,
     encoding: Annotated[str | None, Option(help="The text encoding, such as cp1250.")] = None,
     header_row: Annotated[int | None, Option(help="The row of column names; 0 if none.")] = None,
     data_row: Annotated[int | None, Option(help="The first row of data.")] = None,
-    footer_rows: Annotated[int | None, Option(help="Rows at the end that are no data.")] = None,
+    footer_rows: Annotated[int | None, Option(help="How many rows to skip at the end.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None,
     date_order: Annotated[str | None, Option(help="How to read 01/02/2024: dmy or mdy.")] = None,
     text_columns: Annotated[
         list[str] | None, Option(help="A column that stays text. May be repeated.")
     ] = None,
     number_columns: Annotated[
-        list[str] | None, Option(help="A column of numbers that could be lists or versions.")
+        list[str] | None,
+        Option(help="A column to read as numbers although it looks like lists or versions."),
     ] = None,
     key: Annotated[
         list[str] | None,
-        Option(metavar="COL", help="Keep the latest row of each. May be repeated."),
+        Option(
+            metavar="COL",
+            help="Keep only the latest row for each value of this column. May be repeated.",
+        ),
     ] = None,
     latest_by: Annotated[
-        str | None, Option(metavar="COL", help="What is latest. By default, the last file by name.")
+        str | None,
+        Option(
+            metavar="COL",
+            help="With --key: the column that says which row is latest. By default, the last "
+            "file by name wins.",
+        ),
     ] = None,
     accept_row_loss: AcceptRowLoss = False,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Put a file into raw.NAME without building. With no file, reload all that is remembered.
+    """Load a file into the table raw.NAME, without running dbt.
+
+    The file is listed in sortyard.yml, so each refresh picks up its changes. With no FILE, this
+    reloads the listed files and names.csv.
 
     Example: sortyard load ~/tickets.xlsx --as tickets
     """
@@ -176,7 +203,10 @@ def load(
 def rollback(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
-    """Restore the version before the last change. A second rollback undoes the first."""
+    """Undo the last refresh or load that changed the warehouse.
+
+    A second rollback undoes the first.
+    """
     from sortyard import refresh as refreshing
 
     workspace = open_workspace(folder, target, profiles_dir)
@@ -188,7 +218,11 @@ def rollback(
 def purge(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
-    """Erase what is left of deleted rows: the previous version, free blocks and logs."""
+    """Erase the last traces of deleted rows.
+
+    This rewrites the warehouse file, and deletes its previous version and dbt's logs. There is
+    then nothing to roll back to.
+    """
     from sortyard.store import publishing
 
     workspace = open_workspace(folder, target, profiles_dir)

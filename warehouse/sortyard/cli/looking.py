@@ -17,16 +17,16 @@ from sortyard.cli.options import (
 
 @app.command()
 def sql(
-    query: Annotated[str, Argument(help="It runs read-only.")],
+    query: Annotated[str, Argument(help="The SQL to run, read-only.")],
     max_rows: Annotated[int, Option(min=1, help="Rows to show in the table.")] = 100,
     as_json: AsJson = False,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Query the published warehouse.
+    """Run a query on the warehouse.
 
-    Example: sortyard sql "from lego_topics order by set_count desc"
+    Example: sortyard sql "select topic_name, document_count from ticket_topics"
     """
     from sortyard.views.query import print_query
 
@@ -38,7 +38,7 @@ def sql(
 def report(
     folder: WorkspaceOption = HERE, target: Target = None, profiles_dir: ProfilesDir = None
 ) -> None:
-    """Draw the published marts in one report.html, which opens offline."""
+    """Write report.html, a report on every model that opens offline."""
     from sortyard.views.report import write_report
 
     print(f"Wrote {write_report(open_workspace(folder, target, profiles_dir))}")
@@ -51,7 +51,7 @@ def status(
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Show the last refresh, the sources, vars, fits and drift, and the last failure."""
+    """Show the last refresh and failure, the sources and the fits."""
     from sortyard.views.query import as_strict_json
     from sortyard.views.status import describe, read_status
 

@@ -21,18 +21,25 @@ app = typer.Typer(
 HERE = Path()
 
 WorkspaceOption = Annotated[
-    Path, Option("--workspace", metavar="DIR", help="The folder with the warehouse or dbt project.")
+    Path,
+    Option(
+        "--workspace",
+        metavar="DIR",
+        help="The project's folder. For the studies, where to keep the warehouse.",
+    ),
 ]
 Target = Annotated[str | None, Option(help="The target in your dbt profile.")]
 ProfilesDir = Annotated[Path | None, Option(metavar="DIR", help="The folder with profiles.yml.")]
 Data = Annotated[
-    Path | None, Option(metavar="DIR", help="A folder with lego/, movies/ or penguins/.")
+    Path | None,
+    Option(metavar="DIR", help="For the studies: a folder with lego/, movies/ or penguins/."),
 ]
 Download = Annotated[
-    bool, Option("--download", help="Fetch the LEGO and movie data from their publishers.")
+    bool, Option("--download", help="For the studies: download the LEGO and movie data.")
 ]
 AcceptRowLoss = Annotated[
-    bool, Option("--accept-row-loss", help="Go on although a source lost most of its rows.")
+    bool,
+    Option("--accept-row-loss", help="Continue although a source has lost over half of its rows."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 

@@ -19,7 +19,7 @@ from sortyard.cli.options import (
 if TYPE_CHECKING:
     from sortyard.store.workspace import Workspace
 
-add = typer.Typer(help="Declare a model on your own table, in sortyard.yml.", no_args_is_help=True)
+add = typer.Typer(help="Add a model of one of your tables to sortyard.yml.", no_args_is_help=True)
 app.add_typer(add, name="add")
 
 Name = Annotated[str, Argument(help="The start of the new tables' names, such as ticket.")]
@@ -28,21 +28,30 @@ Source = Annotated[
     str, Option("--from", metavar="TABLE", help="A loaded table, a dbt model or SOURCE.TABLE.")
 ]
 Key = Annotated[
-    str | None, Option("--id", metavar="COL", help="The key: a column, or several as A,B.")
+    str | None,
+    Option("--id", metavar="COL", help="The column that identifies a row, or several as A,B."),
 ]
 Texts = Annotated[
-    list[str] | None, Option("--text", metavar="COL", help="Prose or tokens. May be repeated.")
+    list[str] | None,
+    Option(
+        "--text", metavar="COL", help="A column of text, or of lists of tokens. May be repeated."
+    ),
 ]
 GroupCount = Annotated[
-    int | None, Option("--k", min=2, max=1000, help="How many. Without it, a sweep chooses.")
+    int | None,
+    Option("--k", min=2, max=1000, help="How many groups to find. By default, Sortyard chooses."),
 ]
 Encoder = Annotated[
     str | None, Option(metavar="NAME", help="A Hugging Face sentence encoder, by name or folder.")
 ]
 Title = Annotated[
-    str | None, Option(metavar="COL", help="What the report calls a document: a column, or A,B.")
+    str | None,
+    Option(metavar="COL", help="A column to show as the title in the report, or several as A,B."),
 ]
-Language = Annotated[str | None, Option(help="Whose stop words to drop: de, German, auto or none.")]
+Language = Annotated[
+    str | None,
+    Option(help="The language whose stop words to drop, such as de or German; or auto or none."),
+]
 
 
 @app.command()
@@ -59,11 +68,11 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 @app.command()
 def update(
     variables: Annotated[
-        str | None, Option("--vars", help="dbt vars that the settings cannot do without.")
+        str | None, Option("--vars", help="dbt vars as YAML, if the models' settings need any.")
     ] = None,
     folder: WorkspaceOption = HERE,
 ) -> None:
-    """Bring a project from an earlier release to the installed one."""
+    """Update a project's files after you upgrade Sortyard."""
     from sortyard.declarations.upgrade import update_project
     from sortyard.refresh import parse_variables
 
@@ -78,7 +87,9 @@ def rename(
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Give a model another name, and refresh. It keeps its fits, ids and names.
+    """Rename a model and its tables, and refresh.
+
+    Its fits are kept, and so are the ids and names of its topics or clusters.
 
     Example: sortyard rename ticket_topics complaint
     """
@@ -96,7 +107,10 @@ def remove(
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Take away a model's declaration, tables, macros, fits, names and exported files."""
+    """Delete a model and everything that was built for it.
+
+    That is its lines in sortyard.yml and names.csv, and its tables, macros, fits and exports.
+    """
     from sortyard.declarations import renaming
 
     renaming.remove(open_workspace(folder, target, profiles_dir), model)
@@ -109,15 +123,21 @@ def topics(
     source: Source,
     key: Key = None,
     texts: Texts = None,
-    term: Annotated[str | None, Option(metavar="COL", help="For baskets: the item.")] = None,
-    count: Annotated[str | None, Option(metavar="COL", help="For baskets: how many.")] = None,
+    term: Annotated[
+        str | None, Option(metavar="COL", help="For baskets: the column of items.")
+    ] = None,
+    count: Annotated[
+        str | None, Option(metavar="COL", help="For baskets: the column of quantities.")
+    ] = None,
     k: GroupCount = None,
     date: Annotated[
-        str | None, Option(metavar="COL", help="For trends, and what is rising.")
+        str | None,
+        Option(metavar="COL", help="A column of dates, to find trends and rising topics."),
     ] = None,
     language: Language = None,
     engine: Annotated[
-        str | None, Option(help="embedding, or native for LDA. Without it, the texts decide.")
+        str | None,
+        Option(help="embedding, or native for LDA. By default, the one that suits the texts."),
     ] = None,
     encoder: Encoder = None,
     title: Title = None,
@@ -125,7 +145,7 @@ def topics(
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """Topics of prose, or of baskets with a row per item.
+    """Find the topics of texts, or of baskets with a row per item.
 
     Example: sortyard add topics ticket --from tickets --id "Ticket ID" --text Description --k 20
     """
@@ -153,17 +173,20 @@ def topics(
 def clusters(
     name: Name,
     source: Source,
-    features: Annotated[str, Option(metavar="A,B", help="Numbers or categories.")],
+    features: Annotated[
+        str, Option(metavar="A,B", help="The columns to compare: numbers or categories.")
+    ],
     key: Key = None,
     k: GroupCount = None,
     outcome: Annotated[
-        str | None, Option(metavar="COL", help="Known groups to compare with. The fit ignores it.")
+        str | None,
+        Option(metavar="COL", help="A column of known groups, only to compare the clusters with."),
     ] = None,
     folder: WorkspaceOption = HERE,
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """k-means clusters of rows.
+    """Group similar rows into clusters, by k-means.
 
     Example: sortyard add clusters customer --from customers --id id --features spend,visits
     """
@@ -180,15 +203,25 @@ def labels(
     name: Name,
     source: Source,
     labels: Annotated[
-        list[str], Option(metavar="COL", help="Lists, separated text or 0/1. May be repeated.")
+        list[str],
+        Option(
+            metavar="COL",
+            help="The column of known labels, or 0/1 columns as A,B. May be repeated.",
+        ),
     ],
     key: Key = None,
     texts: Texts = None,
     separator: Annotated[
-        str | None, Option(metavar="S", help="What stands between labels: a mark, space or none.")
+        str | None,
+        Option(metavar="S", help="What separates a row's labels: a character, space or none."),
     ] = None,
     split: Annotated[
-        str | None, Option(metavar="COL", help="train, devtest or test. By default, a hash.")
+        str | None,
+        Option(
+            metavar="COL",
+            help="A column that says train, devtest or test. By default, rows are split by a "
+            "hash of their id.",
+        ),
     ] = None,
     language: Language = None,
     encoder: Encoder = None,
@@ -197,7 +230,9 @@ def labels(
     target: Target = None,
     profiles_dir: ProfilesDir = None,
 ) -> None:
-    """A classifier, with one label for each row or several. Unlabelled rows get predictions too.
+    """Learn from the texts that have labels, and label the rest.
+
+    A text may have one label or several.
 
     Example: sortyard add labels tag --from tickets --id id --text body --labels tags
     """
