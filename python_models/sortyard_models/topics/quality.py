@@ -1,4 +1,4 @@
-"""Scores of a topic model that need no held-out documents. `docs/topics.md` has the formulas."""
+"""Scores of a topic model that need no held-out documents. See `docs/topic-scores.md`."""
 
 import numpy as np
 from numpy.typing import NDArray
