@@ -38,6 +38,7 @@ bench: .venv/all .venv/bench
 	$(BIN)/python benchmarks/labels.py $(DATA)
 	$(BIN)/python benchmarks/through_dbt.py $(DATA)
 	$(BIN)/python benchmarks/many_files.py
+	$(BIN)/python benchmarks/changes.py $(DATA)
 	$(BIN)/python benchmarks/end_to_end.py $(DATA)
 
 lock: $(BIN)/uv

@@ -1,6 +1,7 @@
 """Times every interface on the three studies, at three sizes, beside a script that does the same.
 
 python benchmarks/end_to_end.py DATA_DIR [--sizes real,full,tenfold] [--peer-at real,full]
+    [--earlier CHECKOUT]
 """
 
 import argparse
@@ -15,13 +16,12 @@ import duckdb
 import held_out
 import larger_data
 from commands import BIN, Cost, print_table, run, sortyard
+from sortyard import PublishedModel
 from sortyard.dbt.project import BUNDLED_PROJECT
-from sortyard.published_model import PublishedModel
 from sortyard_models.resources import thread_count
 
 # Plots and inventory rows.
 SIZES = {"real": (None, None), "full": (42_000, 1_500_000), "tenfold": (420_000, 15_000_000)}
-NO_SWEEPS = "{lego_sweep: false, penguin_clusters: {sweep: false}}"
 
 MACRO_CALLS = {
     "predict_penguin_cluster": "select predict_penguin_cluster(40, 15)",
@@ -32,21 +32,42 @@ MACRO_CALLS = {
 }
 
 
+def time_builds(folder: Path, data: Path, programs: Path, project: Path) -> dict[str, Cost]:
+    """With default settings, by the release whose programs and dbt project are given."""
+    plain = {
+        "SORTYARD_DB": folder / "sortyard.duckdb",
+        "DBT_TARGET_PATH": folder / "target",
+        "DBT_LOG_PATH": folder / "logs",
+    }
+    refresh, dbt = [programs / "sortyard", "refresh"], [programs / "dbt", "--quiet"]
+    costs = {"`sortyard refresh`, first": run(*refresh, "--data", data, cwd=folder)}
+    costs["`sortyard refresh`, nothing changed"] = run(*refresh, cwd=folder)
+    run(*dbt, "parse", cwd=project, env=plain)
+    costs["`dbt build`, nothing changed"] = run(*dbt, "build", cwd=project, env=plain)
+    return costs
+
+
+def compare_releases(data: Path, earlier: Path) -> None:
+    """On all the real data. The releases take turns, and the median of three rounds counts."""
+    releases = [(earlier / ".venv" / "bin", earlier / "dbt_project"), (BIN, BUNDLED_PROJECT)]
+    rounds, sizes = [], []
+    for release in releases * 3:
+        with tempfile.TemporaryDirectory() as folder:
+            rounds.append(time_builds(Path(folder), data, *release))
+            sizes.append((Path(folder) / "sortyard.duckdb").stat().st_size / 1e6)
+    rows: list[list[object]] = []
+    for name in rounds[0]:
+        then, now = (statistics.median(r[name].seconds for r in rounds[i::2]) for i in (0, 1))
+        rows.append([name, f"{then:.1f} s", f"{now:.1f} s", f"{then / now:.1f}"])
+    rows.append(["The file", *(f"{size:.0f} MB" for size in sizes[:2]), ""])
+    print_table(["Command", "Earlier", "Now", "Ratio"], rows)
+
+
 def time_commands(folder: Path, size: str) -> dict[str, Cost]:
-    first = ["refresh", "--data", "data", "--vars", NO_SWEEPS]
-    costs = {"`sortyard refresh`, first": sortyard(folder, *first)}
-    if size != "tenfold":
-        plain = {
-            "SORTYARD_DB": folder / "sortyard.duckdb",
-            "DBT_TARGET_PATH": folder / "target",
-            "DBT_LOG_PATH": folder / "logs",
-        }
-        dbt = [BIN / "dbt", "--quiet"]
-        run(*dbt, "parse", "--vars", NO_SWEEPS, cwd=BUNDLED_PROJECT, env=plain)
-        costs["`sortyard refresh`, nothing changed"] = sortyard(folder, "refresh")
-        costs["`dbt build`, nothing changed"] = run(
-            *dbt, "build", "--vars", NO_SWEEPS, cwd=BUNDLED_PROJECT, env=plain
-        )
+    if size == "tenfold":
+        costs = {"`sortyard refresh`, first": sortyard(folder, "refresh", "--data", "data")}
+    else:
+        costs = time_builds(folder, folder / "data", BIN, BUNDLED_PROJECT)
     for command in "report", "status", "--help":
         costs[f"`sortyard {command}`"] = sortyard(folder, command)
     return costs
@@ -140,8 +161,11 @@ def main() -> None:
     parser.add_argument("--sizes", default=",".join(SIZES))
     # At ten times the size, the peer takes about an hour.
     parser.add_argument("--peer-at", default="real,full")
+    parser.add_argument("--earlier", type=Path, help="an earlier release's clone, with its .venv")
     options = parser.parse_args()
-    for size in options.sizes.split(","):
+    if options.earlier:
+        compare_releases(options.data.resolve(), options.earlier.resolve())
+    for size in filter(None, options.sizes.split(",")):
         with tempfile.TemporaryDirectory() as folder:
             benchmark(
                 options.data, Path(folder), size, with_peer=size in options.peer_at.split(",")

@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sortyard.published_model import PublishedModel
+from sortyard import PublishedModel
 from sortyard_models.dbt_bridge import relations
 from sortyard_models.resources import thread_count
 from sortyard_models.topics import lda

@@ -7,6 +7,7 @@ import csv
 import json
 import sys
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +26,40 @@ from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 from sortyard_models.resources import thread_count
 
-SWEEPS = 1000
+# tomotopy stops once so many passes have raised the log-likelihood of a word by less than this.
+PASSES, LEAST_GAIN, MOST_PASSES = 25, 0.005, 1000
+GRID = (10, 20, 30, 35, 40, 45, 50, 55, 60, 75, 100)
 Tables = dict[str, pd.DataFrame]
+
+
+def converged(documents: Iterable[list[str]], k: int) -> tomotopy.LDAModel:
+    model, before = tomotopy.LDAModel(k=k, seed=0), -np.inf
+    for tokens in documents:
+        model.add_doc(tokens)
+    for _ in range(MOST_PASSES // PASSES):
+        model.train(PASSES, workers=thread_count())
+        if model.ll_per_word - before < LEAST_GAIN:
+            break
+        before = model.ll_per_word
+    return model
+
+
+def compare_k(documents: "pd.Series[Any]", points: Any) -> pd.DataFrame:
+    """The study's values of k, on one held-out fifth. Sortyard holds out each fifth in turn."""
+    train, held_out = train_test_split(np.arange(len(documents)), test_size=0.2, random_state=0)
+    scores = []
+    for k in GRID:
+        model = converged(documents.iloc[train], k)
+        unseen = [model.make_doc(tokens) for tokens in documents.iloc[held_out]]
+        likelihood = sum(model.infer(unseen, iterations=20, workers=thread_count())[1])
+        sse = -KMeans(k, n_init=3, random_state=0).fit(points[train]).score(points[held_out])
+        scores.append((k, likelihood, sse))
+    return pd.DataFrame(scores, columns=["k", "log_likelihood", "sse"])
 
 
 def topics(name: str, documents: "pd.Series[Any]", k: int) -> Tables:
     documents = documents[documents.map(len) > 0]
-    model = tomotopy.LDAModel(k=k, seed=0)
-    for tokens in documents:
-        model.add_doc(tokens)
-    model.train(SWEEPS, workers=thread_count())
+    model = converged(documents, k)
     terms = pd.DataFrame(
         [model.get_topic_word_dist(t) for t in range(k)], columns=list(model.used_vocabs)
     )
@@ -60,7 +85,9 @@ def lego(folder: Path) -> Tables:
     clusters = KMeans(40, n_init=3, random_state=0).fit_predict(normalize(weights))
     colors = counts.columns.astype(str).to_numpy()
     tokens = pd.Series([np.repeat(colors, row).tolist() for row in counts.to_numpy()], counts.index)
+    has_pieces = (tokens.map(len) > 0).to_numpy()
     return {
+        "lego_selection": compare_k(tokens[has_pieces], normalize(weights)[has_pieces]),
         "lego_set_colors": weights.stack().loc[lambda cells: cells > 0].reset_index(name="tf_idf"),
         "lego_clusters": pd.DataFrame({"set_id": counts.index, "cluster_id": clusters}),
         **topics("lego", tokens, 40),
@@ -81,16 +108,16 @@ def movies(folder: Path) -> Tables:
     binarizer = MultiLabelBinarizer()
     truth = binarizer.fit_transform(list(json.loads(cell).values()) for cell in films["genres"])
     vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=30_000)
-    features = vectorizer.fit(films["plot"].iloc[train]).transform(films["plot"])
+    features = vectorizer.fit(films["plot"].iloc[rest]).transform(films["plot"])
     estimator = LogisticRegression(solver="liblinear", dual=True, C=20)
-    classifier = OneVsRestClassifier(estimator, n_jobs=thread_count()).fit(
-        features[train], truth[train]
-    )
-    probabilities = classifier.predict_proba(features)
+    classifier = OneVsRestClassifier(estimator, n_jobs=thread_count())
+    judged = classifier.fit(features[train], truth[train]).predict_proba(features[devtest])
     threshold = max(
         np.arange(0.1, 0.55, 0.05),
-        key=lambda at: f1_score(truth[devtest], probabilities[devtest] >= at, average="micro"),
+        key=lambda at: f1_score(truth[devtest], judged >= at, average="micro"),
     )
+    # Like Sortyard, it ends by learning from the devtest rows too.
+    probabilities = classifier.fit(features[rest], truth[rest]).predict_proba(features)
 
     def predicted(keys: "pd.Series[Any]", scores: Any) -> pd.DataFrame:
         rows, columns = np.nonzero(scores >= threshold)

@@ -1,6 +1,6 @@
-"""Times TF-IDF, k-means and the LEGO sweep as dbt runs them, beside their peers.
+"""Times TF-IDF and k-means as dbt runs them, beside their peers.
 
-python benchmarks/through_dbt.py DATA_DIR [--only tf_idf|terms|kmeans|sweep]
+python benchmarks/through_dbt.py DATA_DIR [--only tf_idf|terms|kmeans]
 """
 
 import argparse
@@ -23,20 +23,20 @@ import corpora
 import lda
 from commands import BIN, print_table, run, sortyard
 from resample import resample
-from sortyard.dbt.project import BUNDLED_PROJECT
+from sortyard_models.clusters.kmeans import SEARCH_ROWS
 
 Row = list[object]
 
 
-def dbt_run(folder: Path, *selection: str, project: Path | None = None) -> tuple[float, float]:
+def dbt_run(folder: Path, *selection: str) -> tuple[float, float]:
     """The seconds from the first model's start to the last one's end, and those around them."""
     places = {
         "SORTYARD_DB": folder / "sortyard.duckdb",
         "DBT_TARGET_PATH": folder / "target",
         "DBT_LOG_PATH": folder / "logs",
     }
-    run(BIN / "dbt", "parse", cwd=project or folder, env=places)
-    whole = run(BIN / "dbt", "run", *selection, cwd=project or folder, env=places).seconds
+    run(BIN / "dbt", "parse", cwd=folder, env=places)
+    whole = run(BIN / "dbt", "run", *selection, cwd=folder, env=places).seconds
     results = json.loads((folder / "target" / "run_results.json").read_bytes())["results"]
     moments = [
         datetime.fromisoformat(phase[end])
@@ -123,8 +123,12 @@ def kmeans(data: Path, folder: Path) -> Iterator[Row]:
     started = time.perf_counter()
     with duckdb.connect(folder / "sortyard.duckdb") as connection:
         table = connection.table("raw.given").df()
-        model = KMeans(20, n_init=20, random_state=0)
-        distances = model.fit_transform(StandardScaler().fit_transform(table[features]))
+        scaled = StandardScaler().fit_transform(table[features])
+        # As Sortyard does: the restarts on a sample, and then the best of them on all rows.
+        sample = scaled[np.random.default_rng(0).choice(len(scaled), SEARCH_ROWS, replace=False)]
+        start = KMeans(20, n_init=20, random_state=0).fit(sample).cluster_centers_
+        model = KMeans(20, init=start, n_init=1)
+        distances = model.fit_transform(scaled)
         result = table[["id"]].assign(cluster_id=model.labels_, distance=np.min(distances, axis=1))
         connection.from_df(result).create("peer_assignments")
         peer = time.perf_counter() - started
@@ -137,35 +141,11 @@ def kmeans(data: Path, folder: Path) -> Iterator[Row]:
     yield [name, *ours, "a script with scikit-learn", peer]
 
 
-def sweep(data: Path, folder: Path) -> Iterator[Row]:
-    sortyard(
-        folder,
-        "refresh",
-        "--data",
-        data.resolve(),
-        "--select",
-        "tag:lego",
-        "--vars",
-        "{lego_sweep: false}",
-    )
-    selection = ["tag:sweep,tag:lego+"]
-    ours = dbt_run(folder, "--select", *selection, project=BUNDLED_PROJECT)
-    counts = corpora.lego(data, published=False)
-    *_, last = lda.tomotopy_run(lda.Task(counts, counts[:50], 40, 0))
-    yield [
-        "Both LEGO sweeps, with every table above them",
-        *ours,
-        "one fit of tomotopy",
-        last.seconds,
-    ]
-
-
 def main() -> None:
     cases: dict[str, Callable[[Path, Path], Iterator[Row]]] = {
         "tf_idf": tf_idf,
         "terms": terms,
         "kmeans": kmeans,
-        "sweep": sweep,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_DIR")

@@ -50,26 +50,33 @@ def test_refit_keeps_main_topics_at_a_fresh_fits_perplexity(corpora, real_data, 
         vectorizer = CountVectorizer(min_df=5, stop_words="english")
         counts = corpora.count_terms(corpora.plot_texts(real_data), vectorizer)
         vocabulary = frequent_terms
-    counts, held_out = corpora.split(counts, seed=0)
-    is_new = np.random.default_rng(0).random(counts.shape[0]) < 0.1
+    outcomes = [refit_outcome(corpora, match, counts, vocabulary, k, seed) for seed in range(3)]
+    kept_share, perplexity_ratio = np.mean(outcomes, axis=0)
+    assert kept_share >= 0.95
+    assert perplexity_ratio <= 1.01
+
+
+def refit_outcome(corpora, match, counts, vocabulary, k, seed):
+    """The share of old rows that keep their topic, and the perplexity over a fresh fit's."""
+    counts, held_out = corpora.split(counts, seed=seed)
+    is_new = np.random.default_rng(seed).random(counts.shape[0]) < 0.1
     old_rows = counts[~is_new]
     old_terms, terms = vocabulary(old_rows), vocabulary(counts)
-    first = lda.fit(old_rows[:, old_terms], k, threads=2)
+    first = lda.fit(old_rows[:, old_terms], k, seed=seed, threads=2)
     aligned = np.zeros((k, counts.shape[1]), np.float32)
     aligned[:, old_terms] = first.term_counts
     previous = replace(first, term_counts=aligned[:, terms])
 
-    model = lda.refit(counts[:, terms], k, previous, is_new=is_new, threads=2)
+    model = lda.refit(counts[:, terms], k, previous, is_new=is_new, seed=seed, threads=2)
 
     pairs = match(previous.topic_terms, model.topic_terms)
     assert pairs.overlaps.min() > 0.5
     before = pairs.second[main_topics(old_rows[:, old_terms], first)]
-    assert np.mean(before == main_topics(old_rows[:, terms], model)) >= 0.95
     refitted, fresh = (
         lda.perplexity(held_out[:, terms], each, threads=2)
-        for each in (model, lda.fit(counts[:, terms], k, threads=2))
+        for each in (model, lda.fit(counts[:, terms], k, seed=seed, threads=2))
     )
-    assert refitted <= 1.01 * fresh
+    return np.mean(before == main_topics(old_rows[:, terms], model)), refitted / fresh
 
 
 def test_newsgroup_topics_follow_the_groups(corpora, real_data):
