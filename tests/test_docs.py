@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+import tomllib
 
 import pytest
 
+from installs import GIT_URL, LOCKED, build_wheel, find_python, install, run_offline
 from sortyard.dbt.project import templates
 from sortyard.declarations.document import KINDS
 from sortyard.declarations.models import LabelEntry, TopicEntry
@@ -13,7 +15,7 @@ from sortyard_models.clusters.settings import ClusterSettings
 from sortyard_models.gates import Gates
 from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.topics.settings import TopicSettings
-from support import BIN, REPOSITORY, rows, run, value
+from support import BIN, REPOSITORY, rows, value
 
 DOCS = REPOSITORY / "docs"
 
@@ -22,16 +24,34 @@ def named_in(*pages):
     return {word for page in pages for word in re.findall(r"`(\w+)", (DOCS / page).read_text())}
 
 
+def lowest_versions_from_a_wheel(folder):
+    """Each dependency at its lower bound, so a bound that cannot be installed fails too."""
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    lowest = [re.sub(r"^([\w-]+)>=", r"\1==", line) for line in project["dependencies"]]
+    return install(folder, build_wheel(folder), *lowest, python=find_python("3.11"))
+
+
+def newest_python_and_dbt_from_git(folder):
+    return install(folder, *LOCKED, GIT_URL, "dbt-core==1.12.*", python=find_python("3.14"))
+
+
+def this_environment(folder):
+    return BIN
+
+
 @pytest.mark.slow
-def test_the_tutorials_commands(tmp_path):
+@pytest.mark.parametrize(
+    "installed", [this_environment, lowest_versions_from_a_wheel, newest_python_and_dbt_from_git]
+)
+def test_the_tutorials_commands_with_no_network(installed, tmp_path):
+    path = f"{installed(tmp_path)}{os.pathsep}{os.environ['PATH']}"
     shutil.copytree(DOCS, tmp_path / "docs")
     project = tmp_path / "support"
     seeding, rest = (DOCS / "tutorial.md").read_text().split("## What is rising")
 
     def follow(part, folder):
         script = "".join(re.findall(r"```sh\n(.*?)```", part, re.S))
-        path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-        run("bash", "-ec", script, cwd=folder, env={"PATH": path})
+        run_offline("bash", "-ec", script, cwd=folder, env={"PATH": path})
 
     follow(seeding, tmp_path)
     named = "select topic_name from predict_ticket_topic(?) limit 1"

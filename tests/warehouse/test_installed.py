@@ -1,35 +1,29 @@
 """Sortyard as users install it, outside the checkout."""
 
 import shlex
-import sys
 
 import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
-from support import BIN, REPOSITORY, frame, run, value
+from installs import GIT_URL, LOCKED, build_wheel, install, run_offline
+from support import frame, run, value
 
 pytestmark = pytest.mark.slow
-
-
-def install(folder, requirement):
-    run(BIN / "uv", "venv", "--python", sys.executable, folder / "venv")
-    options = ["--compile-bytecode", "--constraint", REPOSITORY / "requirements.lock"]
-    run(BIN / "uv", "pip", "install", "--python", folder / "venv", *options, requirement)
 
 
 @pytest.fixture(scope="module")
 def from_wheel(built_once):
     def fill(folder):
-        run(BIN / "uv", "build", "--wheel", "--out-dir", folder, REPOSITORY)
-        install(folder, next(folder.glob("*.whl")))
+        install(folder, *LOCKED, build_wheel(folder))
 
     return built_once("from_wheel", fill) / "venv"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_writes_only_to_its_workspace(source, from_wheel, tmp_path):
+def test_the_demo_needs_no_network_and_writes_only_to_its_workspace(source, from_wheel, tmp_path):
     wheel = next(from_wheel.parent.glob("*.whl"))
-    install(tmp_path, wheel if source == "wheel" else f"sortyard @ git+{REPOSITORY.as_uri()}")
+    requirement = wheel if source == "wheel" else GIT_URL
+    programs = install(tmp_path, *LOCKED, "--compile-bytecode", requirement)
     for name in "home", "temporary", "work":
         (tmp_path / name).mkdir()
 
@@ -38,7 +32,7 @@ def test_the_demo_writes_only_to_its_workspace(source, from_wheel, tmp_path):
 
     before = files()
     env = {"HOME": tmp_path / "home", "TMPDIR": tmp_path / "temporary"}
-    run(tmp_path / "venv" / "bin" / "sortyard", "demo", cwd=tmp_path / "work", env=env)
+    run_offline(programs / "sortyard", "demo", cwd=tmp_path / "work", env=env)
     workspace = tmp_path / "work" / "sortyard-demo"
     assert {path: at for path, at in files().items() if workspace not in path.parents} == before
     assert value(workspace, "select count(*) from penguin_clusters") == 3
