@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from installs import GIT_URL, LOCKED, build_wheel, find_python, install, run_offline
+from installs import GIT_URL, build_wheel, find_python, install, run_offline
 from sortyard.dbt.project import templates
 from sortyard.declarations.document import KINDS
 from sortyard.declarations.models import LabelEntry, TopicEntry
@@ -32,7 +32,10 @@ def lowest_versions_from_a_wheel(folder):
 
 
 def newest_python_and_dbt_from_git(folder):
-    return install(folder, *LOCKED, GIT_URL, "dbt-core==1.12.*", python=find_python("3.14"))
+    """Without the lock file, as pip would choose, so a missing upper bound fails."""
+    from_the_index_alone = ("--only-binary", "dbt-core-experimental-parser")
+    wanted = (GIT_URL, "dbt-core==1.12.*")
+    return install(folder, *from_the_index_alone, *wanted, python=find_python("3.14"))
 
 
 def this_environment(folder):
