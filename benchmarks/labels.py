@@ -153,10 +153,20 @@ def measure_apart(
         return pool.submit(measure, contender, train, devtest).result()
 
 
+def made_up_splits(data: Path) -> list[Split]:
+    """Each from plots of its own: relatives in training would teach a fit to trust its memory."""
+    splits = []
+    for real, share in zip(
+        train_test_split(films(data), test_size=0.3, random_state=0), (0.7, 0.3), strict=True
+    ):
+        texts, labels = zip(*real, strict=True)
+        made = resample(texts, round(SPEED_DOCUMENTS * share), labels=labels)
+        splits.append(list(zip(*made, strict=True)))
+    return vectorize(splits)
+
+
 def report_speed(data: Path) -> None:
-    real_texts, real_labels = zip(*films(data), strict=True)
-    documents = list(zip(*resample(real_texts, SPEED_DOCUMENTS, labels=real_labels), strict=True))
-    train, devtest = vectorize(train_test_split(documents, test_size=0.3, random_state=0))
+    train, devtest = made_up_splits(data)
     contenders: dict[str, Callable[[Split, Split], object]] = {
         "Default, fixed regularization (fit, calibration and refit)": fit_fixed,
         "Default, with the search for regularization": fit_default,
@@ -166,7 +176,7 @@ def report_speed(data: Path) -> None:
     results = {name: measure_apart(fit, train, devtest) for name, fit in contenders.items()}
     fixed_seconds = next(iter(results.values()))[0]
     print(
-        f"{len(documents):,} documents, {train.features.shape[1]:,} terms, "
+        f"{SPEED_DOCUMENTS:,} documents, {train.features.shape[1]:,} terms, "
         f"{train.labels.shape[1]} labels, {thread_count()} threads\n"
     )
     print("| Classifier | Time (s) | CPU (s) | Ratio to the first | Peak memory (MB) |")

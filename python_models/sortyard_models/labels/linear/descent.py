@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-# Whole vector registers; and a block's weights for 30,000 terms take 4 MB, so they stay in cache.
-BLOCK_WIDTH = 32
+from sortyard_models.lanes import LANES, larger, load, padded_zeros, prefetch, spread, store
+
+# Two vectors; a block's weights for 30,000 terms then take 4 MB, and stay in cache.
+BLOCK_WIDTH = 2 * LANES
 TOLERANCE = 0.01
-MAX_SWEEPS = 50
+MAX_PASSES = 50
 
 
 def solve_block(
@@ -33,18 +35,19 @@ def solve_block(
     row_count, label_count = labels.shape
     # A spare column is a label that no document has, and its offset already meets the margin.
     spare = (0, BLOCK_WIDTH - label_count)
-    signs = np.pad(2 * labels.astype(np.int8) - 1, ((0, 0), spare), constant_values=-1)
-    offsets = np.pad(offsets.astype(np.float32), spare, constant_values=-1)
-    duals = np.zeros((row_count, BLOCK_WIDTH), np.float32)
-    term_weights = np.zeros((features.shape[1], BLOCK_WIDTH), np.float32)
-    dense_weights = np.zeros((dense_features.shape[1], BLOCK_WIDTH), np.float32)
+    signs = np.pad(np.where(labels, *np.float32([1, -1])), ((0, 0), spare), constant_values=-1)
+    offsets = np.pad(offsets.astype(np.float32), spare, constant_values=-1)[None]
+    duals, term_weights, dense_weights = (
+        padded_zeros(count, BLOCK_WIDTH)
+        for count in (row_count, features.shape[1], dense_features.shape[1])
+    )
     # One set of types, so that the kernel is compiled once.
     row_starts = features.indptr.astype(np.int64, copy=False)
     terms = features.indices.astype(np.int32, copy=False)
     random = np.random.default_rng(seed)
-    for _ in range(MAX_SWEEPS):
-        violations, dual_sums = np.zeros((2, BLOCK_WIDTH), np.float32)
-        _sweep(
+    for _ in range(MAX_PASSES):
+        violations, dual_sums = sums = np.zeros((2, BLOCK_WIDTH), np.float32)
+        _descend(
             random.permutation(row_count),
             row_starts,
             terms,
@@ -56,8 +59,7 @@ def solve_block(
             duals,
             term_weights,
             dense_weights,
-            violations,
-            dual_sums,
+            sums,
         )
         if (violations <= tolerance * regularization * dual_sums).all():
             break
@@ -65,58 +67,73 @@ def solve_block(
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def _sweep(
+def _descend(
     order: NDArray[np.int64],  # (n_documents,)
     row_starts: NDArray[np.int64],  # (n_documents + 1,)
     terms: NDArray[np.int32],  # (n_pairs,)
     values: NDArray[np.float32],  # (n_pairs,)
     dense_features: NDArray[np.float32],  # (n_documents, n_dense)
-    signs: NDArray[np.int8],  # (n_documents, BLOCK_WIDTH), 1 or -1
-    offsets: NDArray[np.float32],  # (BLOCK_WIDTH,)
+    signs: NDArray[np.float32],  # (n_documents, BLOCK_WIDTH), 1 or -1
+    offsets: NDArray[np.float32],  # (1, BLOCK_WIDTH)
     regularization: np.float32,
     duals: NDArray[np.float32],  # (n_documents, BLOCK_WIDTH), updated
     term_weights: NDArray[np.float32],  # (n_terms, BLOCK_WIDTH), updated
     dense_weights: NDArray[np.float32],  # (n_dense, BLOCK_WIDTH), updated
-    violations: NDArray[np.float32],  # (BLOCK_WIDTH,), gains the squared projected gradients
-    dual_sums: NDArray[np.float32],  # (BLOCK_WIDTH,), gains the new duals
+    sums: NDArray[np.float32],  # (2, BLOCK_WIDTH), gains the squared gradients, and the duals
 ) -> None:
     """Minimise exactly over each document's duals in turn.
 
     Indices are unchecked: the caller guarantees that they are in range.
     """
-    # Not BLOCK_WIDTH: given the constant, LLVM unrolls the loops instead of vectorising them.
-    width = duals.shape[1]
-    scores = np.empty(width, np.float32)
-    steps = np.empty(width, np.float32)
-    for row in order:
-        curvature = regularization
-        for label in range(width):
-            scores[label] = offsets[label]
-        for pair in range(row_starts[row], row_starts[row + 1]):
+    zero, one = spread(0.0), spread(1.0)
+    last, dense_count = len(order) - 1, dense_features.shape[1]
+    for turn, row in enumerate(order):
+        # Rows come in a random order, so without this most of the time is a wait for memory.
+        prefetch(row_starts, order[min(turn + 3, last)])
+        coming = order[min(turn + 2, last)]
+        for at in range(row_starts[coming], row_starts[coming + 1] + LANES, LANES):
+            prefetch(terms, at)
+            prefetch(values, at)
+        for at in range(0, dense_count + LANES, LANES):
+            prefetch(dense_features, coming * dense_count + at)
+        for at in 0, LANES:
+            prefetch(signs, coming * BLOCK_WIDTH + at)
+            prefetch(duals, coming * BLOCK_WIDTH + at)
+
+        pairs = range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1]))
+        curvature, low, high = regularization, load(offsets, 0, 0), load(offsets, 0, LANES)
+        for pair in pairs:
             term, value = terms[pair], values[pair]
             curvature += value * value
-            for label in range(width):
-                scores[label] += value * term_weights[term, label]
-        for column in range(dense_features.shape[1]):
+            low += spread(value) * load(term_weights, term, 0)
+            high += spread(value) * load(term_weights, term, LANES)
+        # Sums of their own, which the processor works on while it waits for the terms' weights.
+        dense_square, dense_low, dense_high = np.float32(0), zero, zero
+        for column in range(dense_count):
             value = dense_features[row, column]
-            curvature += value * value
-            for label in range(width):
-                scores[label] += value * dense_weights[column, label]
+            dense_square += value * value
+            dense_low += spread(value) * load(dense_weights, column, 0)
+            dense_high += spread(value) * load(dense_weights, column, LANES)
 
-        for label in range(width):
-            sign, dual = np.float32(signs[row, label]), duals[row, label]
-            shortfall = np.float32(1) - sign * scores[label] - regularization * dual
-            step = max(shortfall / curvature, -dual)
-            duals[row, label] = dual + step
-            dual_sums[label] += dual + step
-            violations[label] += (step * curvature) * (step * curvature)
-            steps[label] = sign * step
+        bend = spread(curvature + dense_square)
+        for at in 0, LANES:
+            sign, dual = load(signs, row, at), load(duals, row, at)
+            score = high + dense_high if at else low + dense_low
+            step = larger((one - sign * score - spread(regularization) * dual) / bend, zero - dual)
+            store(duals, row, at, dual + step)
+            store(sums, 0, at, load(sums, 0, at) + (step * bend) * (step * bend))
+            store(sums, 1, at, load(sums, 1, at) + dual + step)
+            low, high = (low, sign * step) if at else (sign * step, high)
 
-        for pair in range(row_starts[row], row_starts[row + 1]):
+        for pair in pairs:
             term, value = terms[pair], values[pair]
-            for label in range(width):
-                term_weights[term, label] += value * steps[label]
-        for column in range(dense_features.shape[1]):
-            value = dense_features[row, column]
-            for label in range(width):
-                dense_weights[column, label] += value * steps[label]
+            store(term_weights, term, 0, load(term_weights, term, 0) + spread(value) * low)
+            store(term_weights, term, LANES, load(term_weights, term, LANES) + spread(value) * high)
+        coming = order[min(turn + 1, last)]
+        for pair in range(np.uint64(row_starts[coming]), np.uint64(row_starts[coming + 1])):
+            prefetch(term_weights, terms[pair] * BLOCK_WIDTH)
+            prefetch(term_weights, terms[pair] * BLOCK_WIDTH + LANES)
+        for column in range(dense_count):
+            factor = spread(dense_features[row, column])
+            store(dense_weights, column, 0, load(dense_weights, column, 0) + factor * low)
+            store(dense_weights, column, LANES, load(dense_weights, column, LANES) + factor * high)

@@ -1,14 +1,14 @@
 """The choices that a fit makes, and the margins that each choice gives."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array, hstack, vstack
 
 from sortyard_models.embeddings.static import Vectors, unit_rows
-from sortyard_models.labels.linear.latent import latent_projection
+from sortyard_models.labels.linear.latent import MAX_ROWS, latent_projection
 from sortyard_models.labels.linear.margins import Margins, folded_margins
 from sortyard_models.labels.linear.model import Columns
 
@@ -44,6 +44,13 @@ class Trainer:
     pool: Executor
     _latents: dict[bytes, Vectors] = field(default_factory=dict)
 
+    def of_commonest_labels(self, count: int) -> "Trainer":
+        """It shares this one's latent directions, which do not depend on the labels."""
+        if self.labels.shape[1] <= count:
+            return self
+        commonest = np.argsort(-self.labels.sum(axis=0), kind="stable")[:count]
+        return replace(self, labels=self.labels[:, commonest])
+
     def features(
         self, rows: Positions | slice, recipe: Recipe, *, as_new: bool = False
     ) -> csr_array:
@@ -64,6 +71,11 @@ class Trainer:
 
     def _latent(self, rows: Positions) -> Vectors:
         """From these rows alone: a row that shaped the directions would score better on them."""
+        for known, latent in self._latents.items():
+            # Directions are learned from a sample of that size anyway.
+            known_rows = np.frombuffer(known, np.intp)
+            if len(known_rows) >= MAX_ROWS and np.isin(known_rows, rows).all():
+                return latent
         if (key := rows.tobytes()) not in self._latents:
             words = self.features(rows, Recipe(0, uses_pairs=False, vector_length=0))
             if self.columns.term_count < words.shape[1]:

@@ -30,6 +30,8 @@ FOLDS = 5
 MANY_ROWS = 3_000
 # The penalty acts as a prior, whose best strength hardly depends on the number of rows.
 MAX_SEARCH_ROWS = 30_000
+# Where a row may have several labels, so many of the commonest hold most of the loss.
+MAX_SEARCH_LABELS = 64
 BATCH_ROWS = 4096
 
 Lines = tuple[NDArray[np.float32], NDArray[np.float32]]  # each label's slope and intercept
@@ -71,12 +73,13 @@ def select_and_refit(
     with _workers(threads) as pool:
         trainer = Trainer(features, labels, columns, is_single, seed, pool)
         holdouts = _holdouts(sample(train, MAX_SEARCH_ROWS), judged, seed)
-        chosen = _search(trainer, holdouts, regularization)
-        recipe, held = chosen.recipe, np.concatenate([rows for _, rows in holdouts])
-        if len(train) > MAX_SEARCH_ROWS or len(judged) < len(devtest):
+        searching = trainer if is_single else trainer.of_commonest_labels(MAX_SEARCH_LABELS)
+        chosen = _search(searching, holdouts, regularization)
+        recipe = chosen.recipe
+        if searching is not trainer or len(train) > MAX_SEARCH_ROWS or len(judged) < len(devtest):
             holdouts = _holdouts(train, devtest, seed)
             chosen = _attempt(trainer, holdouts, recipe)
-            held = np.concatenate([rows for _, rows in holdouts])
+        held = np.concatenate([rows for _, rows in holdouts])
         margins = trainer.margins(everything, recipe)
     slopes, intercepts = chosen.lines(train)
     held_out = link(chosen.scores * slopes + intercepts)

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from sortyard_models.topics.lda.lanes import LANES, larger, load, spread, store, total
+from sortyard_models.lanes import LANES, larger, load, spread, store, total
 
 # Rows of a shard's `sums`.
 TOKENS, MOVED_TOKENS = range(2)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import entr
 
+from sortyard_models.lanes import padded
 from sortyard_models.topics.lda import kernels
-from sortyard_models.topics.lda.lanes import padded
 from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.rows import Rows, Workers
 

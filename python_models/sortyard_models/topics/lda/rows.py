@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sortyard_models.lanes import padded, padded_zeros
 from sortyard_models.topics.lda import kernels
-from sortyard_models.topics.lda.lanes import padded, padded_zeros
 
 _MOST_SHARDS = 256
 # A smaller shard takes less time than waking a thread for it.

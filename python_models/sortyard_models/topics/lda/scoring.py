@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.special import digamma, gammaln
 
 from sortyard_models.errors import ModelError
+from sortyard_models.lanes import padded
 from sortyard_models.topics.lda import kernels
 from sortyard_models.topics.lda.checks import checked_counts
-from sortyard_models.topics.lda.lanes import padded
 from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.rows import Rows, Workers, pair_arrays
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sortyard_models.topics.lda.lanes import padded
+from sortyard_models.lanes import padded
 from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.priors import next_document_prior, next_term_prior
 from sortyard_models.topics.lda.rows import Rows, Workers

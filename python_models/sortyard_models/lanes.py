@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped, unused-ignore]
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -84,6 +85,21 @@ def store(_: Any, array: Any, row: Any, column: Any, values: Any) -> Any:
 
     signature = types.none(array, types.intp, types.intp, _lanes)
     return (signature, generate) if _is_matrix(array) else None
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Starts to bring `array.flat[position]` into the cache. Any position is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # To be read, into the second level of the cache, as data.
+        builder.call(function, [address, _INDEX(0), _INDEX(2), _INDEX(1)])
+
+    return types.none(array, types.intp), generate
 
 
 def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
