@@ -78,27 +78,30 @@ class TermMatrix:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`read_counts` streams `document_id, term, term_count` in any order, any number of times."""
+    """`read_counts` streams `document_id, term, term_count` of these keys, or else of all."""
 
     keys: pa.Array
-    read_counts: Callable[[], Iterable[pa.RecordBatch]]
-    count_documents: Callable[[pa.Array | None], int]  # that have one of these terms, or any
+    read_counts: Callable[[pa.Array | None], Iterable[pa.RecordBatch]]
+    # Those that have one of these terms, and those that have any.
+    count_documents: Callable[[pa.Array], tuple[int, int]]
     has_pairs: bool = False  # of words, which say nothing of drift when they are unknown
 
     def coverage(self, fit: StoredFit) -> tuple[int, int]:
         """How many documents get a result, and how many have any term."""
-        with_terms = self.count_documents(None)
-        reads_terms = fit.has("idf") or fit.has("term_counts")
-        terms = "scored_terms" if fit.has("scored_terms") else "terms"
-        return (self.count_documents(fit.array(terms)) if reads_terms else with_terms), with_terms
+        if fit.has("idf") or fit.has("term_counts"):
+            name = "scored_terms" if fit.has("scored_terms") else "terms"
+            return self.count_documents(fit.array(name))
+        _, with_terms = self.count_documents(pa.array([], pa.string()))
+        return with_terms, with_terms
 
     def matrix(self, terms: pa.Array, rows: Mask | None = None) -> TermMatrix:
         """A column for each of `terms`, and a row for each key or each marked key."""
         keys = self.keys if rows is None else self.keys.filter(rows)
         lengths = np.zeros(len(keys))
         parts = [(np.empty(0, np.float32), np.empty(0, np.int32), np.empty(0, np.int32))]
+        wanted = keys if 2 * len(keys) < len(self.keys) else None
         # Each look-up hashes all the keys anew, so a batch must be several times their number.
-        for batch in _gathered(self.read_counts(), 8 * len(keys)) if len(keys) else ():
+        for batch in _gathered(self.read_counts(wanted), 8 * len(keys)) if len(keys) else ():
             documents = positions(batch["document_id"], keys)
             batch, documents = batch.filter(documents >= 0), documents[documents >= 0]
             values = batch["term_count"].to_numpy().astype(np.float32)
@@ -125,7 +128,7 @@ class Corpus:
     def take(self, terms: pa.Array, rows: NDArray[np.intp]) -> TermMatrix:
         """A row for each of these positions, in their order."""
         distinct, order = np.unique(rows, return_inverse=True)
-        return self.matrix(terms, np.isin(np.arange(len(self.keys)), distinct))[order]
+        return self.matrix(terms, np.bincount(distinct, minlength=len(self.keys)) > 0)[order]
 
 
 def on_terms(matrix: NDArray[Any], old_terms: pa.Array, terms: pa.Array) -> NDArray[Any]:

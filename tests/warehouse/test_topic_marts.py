@@ -179,7 +179,7 @@ def test_shuffled_dates_seldom_flag_a_riser(built):
             connection.register("drawn", drawn)
             connection.execute("""
                 create or replace table main_intermediate.a_topic_mixtures
-                    as select * exclude (period, dated_at) from drawn;
+                    as select * exclude (period, dated_at), true as is_main from drawn;
                 create or replace table main_intermediate.a_topic_dates as
                 select document_id,
                     period, dated_at from drawn

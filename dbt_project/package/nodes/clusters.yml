@@ -4,6 +4,14 @@ input:
   description: The rows to cluster, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
+hashes:
+  step: NAME_cluster_hashes
+  when: not features
+  description: One row per document, with the hash by which a fit knows whether it has changed.
+  by_document: input
+  python: |
+    return dbt_bridge.row_hashes(dbt.ref(<< input >>), "document_id")
+
 wording:
   step: NAME_cluster_wording
   when: input == 'text'
@@ -15,7 +23,7 @@ counts:
   step: NAME_cluster_counts
   when: not features
   description: One row per document and term, before the vocabulary is pruned.
-  by_document: true
+  by_document: input
   sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:
@@ -31,7 +39,7 @@ sweep:
   appends: |
     learner = dbt_bridge.<% if not features %>term_<% endif %>cluster_learner(
         SETTINGS, dbt.ref(<< input >>),
-        <% if not features %>dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),<% endif %>
+        <% if not features %>dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>), hashes=dbt.ref(<< hashes >>)<% endif %>
     )
     return dbt_bridge.sweep(dbt, session, dbt_bridge.cluster_sweep(learner))
 
@@ -43,6 +51,7 @@ fit:
         SETTINGS, dbt.ref(<< input >>),
         <% if not features %>dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),<% endif %>
         <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
+        <% if hashes %>hashes=dbt.ref(<< hashes >>),<% endif %>
         <% if wording %>wording=dbt.ref(<< wording >>)<% endif %>
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)

@@ -9,6 +9,13 @@ examples:
   description: One row per document, with its labels and the split of its key.
   view: "{{ sortyard.label_examples(ref(<< input >>), << arguments('devtest_share', 'test_share') >>) }}"
 
+hashes:
+  step: NAME_label_hashes
+  description: One row per document, with the hash by which a fit knows whether it has changed.
+  by_document: examples
+  python: |
+    return dbt_bridge.example_hashes(dbt.ref(<< examples >>), << arguments('watch_split') >>)
+
 wording:
   step: NAME_label_wording
   when: input == 'text'
@@ -19,7 +26,7 @@ wording:
 counts:
   step: NAME_label_counts
   description: One row per document and term, before the vocabulary is pruned.
-  by_document: true
+  by_document: input
   sql: "{{ sortyard.document_terms(ref(<< input >>), wording=<< wording_of('wording') >>, << arguments('input', 'phrases') >>) }}"
 
 splits:
@@ -52,14 +59,14 @@ fit:
         SETTINGS, dbt.ref(<< examples >>), dbt.ref(<< counts >>),
         <% if vocabulary %>dbt.ref(<< vocabulary >>), <% endif %>
         <% if wording %>wording=dbt.ref(<< wording >>),<% endif %>
-        chosen_splits=dbt.ref(<< splits >>), session=session, node=dbt.this
+        hashes=dbt.ref(<< hashes >>), chosen_splits=dbt.ref(<< splits >>), session=session, node=dbt.this
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
 
 probabilities:
   step: NAME_label_probabilities
   description: One row per document and likely label, or one with its status.
-  by_document: true
+  by_document: input
   python: |
     return dbt_bridge.label_probabilities(
         dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>), session=session, node=dbt.this

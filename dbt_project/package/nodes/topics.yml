@@ -4,6 +4,13 @@ input:
   description: The rows to model, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
+hashes:
+  step: NAME_topic_hashes
+  description: One row per document, with the hash by which a fit knows whether it has changed.
+  by_document: input
+  python: |
+    return dbt_bridge.row_hashes(dbt.ref(<< input >>), "document_id")
+
 wording:
   step: NAME_topic_wording
   when: input == 'text'
@@ -14,7 +21,7 @@ wording:
 counts:
   step: NAME_topic_counts
   description: One row per document and term, before the vocabulary is pruned.
-  by_document: true
+  by_document: input
   sql: "{{ sortyard.document_terms(ref(<< input >>), << arguments('input', 'phrases') >>, wording=<< wording_of('wording') >>) }}"
 
 vocabulary:
@@ -42,6 +49,7 @@ sweep:
     learner = dbt_bridge.topic_learner(
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
         <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
+        hashes=dbt.ref(<< hashes >>),
         <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )
     return dbt_bridge.sweep(dbt, session, dbt_bridge.topic_sweep(learner))
@@ -55,6 +63,7 @@ fit:
         <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
         <% if seed_counts %>seed_counts=dbt.ref(<< seed_counts >>),<% endif %>
         <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
+        hashes=dbt.ref(<< hashes >>),
         <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )
     return dbt_bridge.fit(dbt, session, learner, << model_name >>, GATES)
@@ -73,7 +82,7 @@ dates:
 mixtures:
   step: NAME_topic_mixtures
   description: One row per document and topic in it, or one with its status.
-  by_document: true
+  by_document: input
   python: |
     return dbt_bridge.topic_mixtures(
         dbt.ref(<< fit >>), dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< merges >>)

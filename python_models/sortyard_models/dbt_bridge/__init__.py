@@ -6,6 +6,7 @@ from sortyard_models.dbt_bridge.clusters import (
     term_cluster_learner,
 )
 from sortyard_models.dbt_bridge.labels import (
+    example_hashes,
     label_learner,
     label_probabilities,
     label_queue,
@@ -13,6 +14,7 @@ from sortyard_models.dbt_bridge.labels import (
     shuffled_splits,
 )
 from sortyard_models.dbt_bridge.nodes import fit, sweep
+from sortyard_models.dbt_bridge.relations import row_hashes
 from sortyard_models.dbt_bridge.texts import wording
 from sortyard_models.dbt_bridge.topics import (
     topic_learner,
@@ -23,11 +25,13 @@ from sortyard_models.dbt_bridge.topics import (
 __all__ = [
     "cluster_learner",
     "cluster_sweep",
+    "example_hashes",
     "fit",
     "label_learner",
     "label_probabilities",
     "label_queue",
     "label_splits",
+    "row_hashes",
     "shuffled_splits",
     "sweep",
     "term_cluster_learner",

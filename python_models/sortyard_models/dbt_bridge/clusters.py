@@ -45,10 +45,13 @@ def term_cluster_learner(
     vocabulary: Relation,
     sweep: Relation | None = None,
     *,
+    hashes: Relation | None = None,
     wording: Relation | None = None,
 ) -> ClusterLearner:
     chosen = TermClusterSettings.check(settings)
-    rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
+    rows = relations.read_rows(
+        documents, "document_id", hashes, may_repeat=chosen.input == "baskets"
+    )
     recipe = TermRecipe(relations.read_corpus(rows.keys, counts), vocabulary.to_arrow_table())
     return ClusterLearner(
         chosen,

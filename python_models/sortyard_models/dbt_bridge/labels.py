@@ -28,6 +28,7 @@ def label_learner(
     counts: Relation,
     vocabulary: Relation | None = None,
     *,
+    hashes: Relation | None = None,
     chosen_splits: Relation | None = None,
     wording: Relation | None = None,
     session: Session | None = None,
@@ -38,8 +39,8 @@ def label_learner(
     With `session` and `node`, which is `dbt.this`, a frozen encoder's embeddings are cached.
     """
     chosen = LabelSettings.check(settings)
-    ignored = ("given_split",) if chosen.watch_split else ("given_split", "split")
-    rows = relations.read_rows(examples, "document_id", ignored=ignored)
+    ignored = _unwatched(watch_split=chosen.watch_split)
+    rows = relations.read_rows(examples, "document_id", hashes, ignored=ignored)
     columns = f"document_id, labels, labels is null and {_may_teach(examples)} as is_open"
     labelled = examples.project(f"{columns}, split, false as has_copy_in_training")
     if chosen_splits is not None:
@@ -60,6 +61,14 @@ def label_learner(
         labelled.order("document_id").to_arrow_table(),
         worded,
     )
+
+
+def example_hashes(examples: Relation, *, watch_split: bool) -> Relation:
+    return relations.row_hashes(examples, "document_id", _unwatched(watch_split=watch_split))
+
+
+def _unwatched(*, watch_split: bool) -> tuple[str, ...]:
+    return ("given_split",) if watch_split else ("given_split", "split")
 
 
 @in_turn

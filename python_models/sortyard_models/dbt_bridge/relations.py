@@ -68,42 +68,59 @@ def read_k(sweep: Relation | None) -> int | None:
     return rows[0][0] if rows else None
 
 
-def read_rows(
-    relation: Relation, key: str, *, may_repeat: bool = False, ignored: Sequence[str] = ()
-) -> Rows:
-    """MD5, unlike DuckDB's own hash, stays the same from one release of DuckDB to the next."""
+def row_hashes(
+    relation: Relation, key: str, ignored: Sequence[str] = (), *, in_format_1: bool = False
+) -> Relation:
+    """A row per key: the key, `hash, row_count`. MD5, unlike DuckDB's hash, will not change."""
     name = find_column(relation, key)
-    key = quote_name(name)
-    text = f"{key}::varchar"
-    if relation.types[relation.columns.index(name)].id == "timestamp with time zone":
-        text = f"timezone('UTC', {key})::varchar || '+00'"  # As the macro `_key_text` spells it.
     others = [quote_name(column) for column in relation.columns if column not in (name, *ignored)]
+    hashed = [quote_name(name) if in_format_1 else _key_text(relation, name), *others]
+    total = f"sum(md5_number_lower(json_array({', '.join(hashed)}))) % {2**64}"
+    columns = f"{quote_name(name)}, ({total})::ubigint as hash, count(*) as row_count"
+    return relation.aggregate(columns, quote_name(name))
 
-    def hashed(key_as: str) -> pa.Table:
-        total = f"sum(md5_number_lower(json_array({', '.join([key_as, *others])})))"
-        columns = f"{key} as key, {text} as text, ({total} % {2**64})::ubigint as hash"
-        return (
-            relation.aggregate(f"{columns}, count(*) as row_count", key)
-            .order("key")
-            .to_arrow_table()
-        )
+
+def read_rows(
+    relation: Relation,
+    key: str,
+    hashes: Relation | None = None,
+    *,
+    may_repeat: bool = False,
+    ignored: Sequence[str] = (),
+) -> Rows:
+    """`hashes` is the step that keeps the relation's `row_hashes`, if there is one."""
+    name = find_column(relation, key)
+    columns = f"{quote_name(name)} as key, {_key_text(relation, name)} as text, hash, row_count"
+
+    def ordered(hashed: Relation) -> pa.Table:
+        return hashed.project(columns).order("key").to_arrow_table()
 
     @cache
     def as_in_format_1() -> Rows:
-        return Rows(keys, keys.cast(pa.string()), hashed(key)["hash"].to_numpy())
+        old = ordered(row_hashes(relation, key, ignored, in_format_1=True))
+        return Rows(keys, keys.cast(pa.string()), old["hash"].to_numpy())
 
-    table = hashed(text)
+    table = ordered(row_hashes(relation, key, ignored) if hashes is None else hashes)
     if table["key"].null_count:
         count = table["row_count"][-1]
-        raise ModelError(f"The key {key} is null in {count} of the input's rows. Each needs a key.")
-    repeated = table.filter(pc.field("row_count") > 1)
+        raise ModelError(
+            f"The key {quote_name(name)} is null in {count} of the input's rows. Each needs a key."
+        )
+    repeated = table.filter(pc.greater(table["row_count"], 1))
     if repeated.num_rows and not may_repeat:
         raise ModelError(
-            f"The key {key} repeats: {repeated['key'][0]} is in {repeated['row_count'][0]} rows. "
-            "Choose columns that tell the rows apart."
+            f"The key {quote_name(name)} repeats: {repeated['key'][0]} is in "
+            f"{repeated['row_count'][0]} rows. Choose columns that tell the rows apart."
         )
     keys = table["key"].combine_chunks()
     return Rows(keys, table["text"].combine_chunks(), table["hash"].to_numpy(), as_in_format_1)
+
+
+def _key_text(relation: Relation, name: str) -> str:
+    """As the macro `_key_text` spells it."""
+    if relation.types[relation.columns.index(name)].id == "timestamp with time zone":
+        return f"timezone('UTC', {quote_name(name)})::varchar || '+00'"
+    return f"{quote_name(name)}::varchar"
 
 
 def read_keys(documents: Relation) -> pa.Array:
@@ -112,15 +129,24 @@ def read_keys(documents: Relation) -> pa.Array:
 
 
 def read_corpus(keys: pa.Array, counts: Relation) -> Corpus:
-    def count_documents(terms: pa.Array | None) -> int:
-        pairs = counts
-        if terms is not None:
-            listed = quote_text(json.dumps(terms.to_pylist()))
-            pairs = counts.filter(f"term::varchar in (select unnest({listed}::json::varchar[]))")
-        return int(pairs.aggregate("count(distinct document_id)").fetchall()[0][0])
+    def count_documents(terms: pa.Array) -> tuple[int, int]:
+        is_known = f"term::varchar in {_listed(terms)}"
+        documents = counts.aggregate(f"bool_or({is_known}) as is_known", "document_id")
+        [(known, total)] = documents.aggregate("count(*) filter (is_known), count(*)").fetchall()
+        return known, total
 
-    pairs = counts.project("document_id, term, term_count")
-    return Corpus(keys, lambda: pairs.project("*").to_arrow_reader(), count_documents)
+    def read_counts(wanted: pa.Array | None) -> pa.RecordBatchReader:
+        pairs = counts.project("document_id, term, term_count")
+        # Only these kinds of keys pass through JSON unharmed.
+        if wanted is not None and (pa.types.is_integer(keys.type) or keys.type == pa.string()):
+            pairs = pairs.filter(f"document_id in {_listed(wanted, str(pairs.types[0]))}")
+        return pairs.to_arrow_reader()
+
+    return Corpus(keys, read_counts, count_documents)
+
+
+def _listed(values: pa.Array, column_type: str = "varchar") -> str:
+    return f"(select unnest({quote_text(json.dumps(values.to_pylist()))}::json::{column_type}[]))"
 
 
 def basket_remarks(documents: Relation) -> tuple[str, ...]:

@@ -54,6 +54,7 @@ def topic_learner(
     vocabulary: Relation,
     sweep: Relation | None = None,
     *,
+    hashes: Relation | None = None,
     scored_terms: Relation | None = None,
     seed_counts: Relation | None = None,
     wording: Relation | None = None,
@@ -65,7 +66,9 @@ def topic_learner(
     from sortyard_models.topics.learner import TopicLearner
 
     chosen = TopicSettings.check(settings)
-    rows = relations.read_rows(documents, "document_id", may_repeat=chosen.input == "baskets")
+    rows = relations.read_rows(
+        documents, "document_id", hashes, may_repeat=chosen.input == "baskets"
+    )
     worded = relations.read_wording(wording)
     texts = Texts(session, documents, json.loads(worded or "{}")) if session else None
     encoder = Encoder(chosen.encoder) if chosen.encoder else None

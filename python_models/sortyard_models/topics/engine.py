@@ -23,7 +23,8 @@ class Phrases:
     texts: list[str]
 
     def terms(self) -> set[str]:
-        return {term for batch in self.corpus.read_counts() for term in batch["term"].to_pylist()}
+        batches = self.corpus.read_counts(None)
+        return {term for batch in batches for term in batch["term"].to_pylist()}
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ def mixtures(
             "document_id": corpus.keys.type,
             "topic_id": pa.int32(),
             "topic_share": pa.float64(),
+            "is_main": pa.bool_(),
             "is_outlier": pa.bool_(),
             "status": pa.string(),
         }
@@ -87,7 +88,8 @@ def mixtures(
     matrix = corpus.matrix(scoring.terms)
     lacking = ~matrix.has_terms
     nothing = pa.nulls(lacking.sum())
-    parts = [[corpus.keys.filter(lacking), nothing, nothing, nothing, matrix.statuses()[lacking]]]
+    only_rows, statuses = pa.repeat(True, len(nothing)), matrix.statuses()[lacking]
+    parts = [[corpus.keys.filter(lacking), nothing, nothing, only_rows, nothing, statuses]]
 
     for batch in _batches(matrix, len(shown)):
         unmerged, strengths = scoring.score(matrix[batch])
@@ -98,10 +100,9 @@ def mixtures(
             if strengths is None
             else strengths[rows] < fit.value("least_strength")
         )
-        keys = corpus.keys.take(batch[rows])
-        parts.append(
-            [keys, ids[topics], shares[rows, topics], is_outlier, pa.repeat("ok", len(rows))]
-        )
+        keys, is_main = corpus.keys.take(batch[rows]), topics == shares.argmax(axis=1)[rows]
+        status = pa.repeat("ok", len(rows))
+        parts.append([keys, ids[topics], shares[rows, topics], is_main, is_outlier, status])
     return pa.concat_tables(pa.table(part, names=schema.names).cast(schema) for part in parts)
 
 

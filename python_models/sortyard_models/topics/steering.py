@@ -94,7 +94,8 @@ class Steering:
             points = self.engine.points(rows, with_phrases=True)
             points, phrases = points[: len(rows)], points[len(rows) :]
             graph = neighbours.links(points)
-        known = {key for batch in self.phrases.corpus.read_counts() for key in batch[0].to_pylist()}
+        batches = self.phrases.corpus.read_counts(None)
+        known = {key for batch in batches for key in batch[0].to_pylist()}
         own = range(0)
         for name, examples in self.settings.seeds.items():
             own = range(own.stop, own.stop + len(examples))

@@ -192,7 +192,7 @@ class Nodes:
             "meta": {"sortyard": {"model": declaration.model_name, "kind": declaration.kind}},
         }
         if template.get("by_document"):
-            config["meta"]["sortyard"]["by_document"] = self.names["input"]
+            config["meta"]["sortyard"]["by_document"] = self.names[template["by_document"]]
         if not is_mart:
             config["schema"] = "intermediate"
         if self._prepares_fit(role):

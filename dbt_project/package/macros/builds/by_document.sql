@@ -36,9 +36,10 @@
         ~ 'select *, document_hash in (select document_hash from sortyard_meta.built_documents where relation = ' ~ sortyard._build_key(model) ~ ') as is_built '
         ~ 'from (select document_id, hash(sum(' ~ sortyard._row_hash(sortyard._typed_columns(input)) ~ ')) as document_hash from ' ~ input ~ ' group by 1); '
         ~ 'create or replace temp table sortyard_changed as select document_id from sortyard_documents where not is_built; '
-        ~ 'select to_json([count(*) filter (not is_built), count(*) filter (is_built)]) from sortyard_documents'
+        ~ 'select to_json([count(*) filter (not is_built), count(*) filter (is_built), count(*) - count(document_id)]) from sortyard_documents'
     ) %}
-    {{ return(counts[0] if may_patch and counts[0] < counts[1] else none) }}
+    {#- A patch would lose the rows without a key, which the fit must see in order to refuse them. -#}
+    {{ return(counts[0] if may_patch and counts[0] < counts[1] and not counts[2] else none) }}
 {%- endmacro %}
 
 

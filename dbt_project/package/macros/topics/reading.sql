@@ -4,22 +4,24 @@
 #}
 {% macro typical_documents(mixtures, documents, input='text', key='document_id', wording=none, with_copies=false, titles=none) -%}
     {#- By meaning, many documents are wholly of one topic. A draw among them shows its range. -#}
-    {%- set by_share = 'order by topic_share desc, is_outlier, case when not is_outlier then md5(' ~ sortyard._key_text('document_id') ~ ') end, document_id' -%}
-    with contents as (
-        select document_id, sum(hash({{ 'document_id' if with_copies else 'term' if input == 'baskets' else 'text' }})) as content
-        from {{ documents }}
-        group by document_id
+    {%- set rank = '-topic_share, is_outlier, case when not is_outlier then hash(document_id) end, document_id' -%}
+    {%- set by_share = 'order by ' ~ rank -%}
+    with originals as (
+        select min(document_id) as document_id
+        from {% if input == 'baskets' and not with_copies -%}
+        (select document_id, sum(hash(term)) as text from {{ documents }} group by document_id)
+        {%- else %}{{ documents }}{% endif %}
+        group by {{ 'document_id' if with_copies else 'hash(text)' }}
     ),
 
     candidates as (
-        select *
+        select topic_id, unnest(best, max_depth := 2)
         from (
-            select topic_id, document_id, topic_share, is_outlier
-            from {{ mixtures }} inner join contents using (document_id)
+            select topic_id, arg_min({'document_id': document_id, 'topic_share': topic_share, 'is_outlier': is_outlier}, ({{ rank }}), 40) as best
+            from {{ mixtures }} semi join originals using (document_id)
             where topic_id is not null
-            qualify row_number() over (partition by topic_id, content {{ by_share }}) = 1
+            group by topic_id
         )
-        qualify row_number() over (partition by topic_id {{ by_share }}) <= 40
     ),
 
     chosen as materialized (
@@ -87,7 +89,7 @@
         (bin + 1) / 10 as share_to,
         cast(case
             when bin = 0
-                then (select count(distinct document_id) from {{ mixtures }} where status = 'ok')
+                then (select count(*) from {{ mixtures }} where is_main and status = 'ok')
                     - coalesce(sum(size) over (partition by topic_id), 0)
             else coalesce(size, 0)
         end as bigint) as document_count

@@ -120,9 +120,7 @@
 
 
 {% macro _main_topics(mixtures) -%}
-    select *
-    from {{ mixtures }}
-    qualify row_number() over (partition by document_id order by topic_share desc, topic_id) = 1
+    select * from {{ mixtures }} where is_main
 {%- endmacro %}
 
 

@@ -180,7 +180,7 @@ class EmbeddingEngine:
         if not matrix.has_terms.any():
             return Profile(unseen_share)
         shares, _ = scoring.scorer(fit).score(matrix[matrix.has_terms])
-        points = self._word_points(self.matrix[np.flatnonzero(rows)[matrix.has_terms]])
+        points = self._word_points(self._take(np.flatnonzero(rows)[matrix.has_terms]))
         errors = points - fit.matrix("centroids")[shares.argmax(axis=1)]
         loss = float(np.square(errors).sum(axis=1).mean())
         return Profile(unseen_share, loss, shares.mean(axis=0, dtype=np.float64))
@@ -208,8 +208,13 @@ class EmbeddingEngine:
     def _vectors(self) -> Vectors:
         return static.term_vectors(self._terms[0].to_pylist())
 
+    def _take(self, rows: NDArray[np.intp]) -> TermMatrix:
+        """A check of new rows should not read the whole corpus, which only a fit needs."""
+        is_read = "matrix" in vars(self)
+        return self.matrix[rows] if is_read else self.corpus.take(self._terms[0], rows)
+
     def _counts(self, rows: NDArray[np.intp], phrases: Phrases | None) -> TermMatrix:
-        parts = [self.matrix[rows], *([phrases.corpus.matrix(self._terms[0])] if phrases else [])]
+        parts = [self._take(rows), *([phrases.corpus.matrix(self._terms[0])] if phrases else [])]
         return TermMatrix(
             sparse.vstack([part.counts for part in parts], format="csr"),
             np.concatenate([part.lengths for part in parts]),
