@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from made_up import messages, save, start
+from sortyard.views.report.parts import percent
 from support import connect, do, rows, sortyard, value
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\">{{ 1 }}'"
@@ -90,6 +91,21 @@ def test_the_real_report_is_small_and_not_called_made_up(studies):
     assert b"are made up" not in page
 
 
+@pytest.mark.parametrize(
+    ("share", "shown"),
+    [
+        (0, "0%"),
+        (0.0004, "<0.1%"),
+        (0.057, "5.7%"),
+        (0.996, "99.6%"),
+        (0.9997, ">99.9%"),
+        (1, "100%"),
+    ],
+)
+def test_only_none_and_all_are_shown_as_0_and_100_percent(share, shown):
+    assert percent(share) == shown
+
+
 @pytest.mark.slow
 def test_a_link_back_the_keyboard_and_the_slider_all_show_the_same_topic_as_sql(demo):
     with opened(demo / "report.html", "#movie_topics/2") as page:
@@ -126,13 +142,29 @@ def test_a_link_back_the_keyboard_and_the_slider_all_show_the_same_topic_as_sql(
 
 @pytest.mark.slow
 def test_every_number_in_the_overview_equals_sql(demo):
-    def of_groups(table, size, assignments):
+    def of_groups(table, size, assignments, *more):
         [(total, count, most)] = rows(
             demo, f"select sum({size}), count(*), max({size}) from {table}"
         )
         lacking = value(demo, f"select count_if(status <> 'ok') from {assignments}")
-        return [total, count, 100 * most / total, *[lacking] * bool(lacking)]
+        return [total, count, 100 * most / total, *more, *[lacking] * bool(lacking)]
 
+    def of_penguins(table, assignments):
+        query = f"""
+            with guesses as (
+                select species, mode(species) over (partition by cluster_id) as by_segment,
+                    mode(species) over () as blind
+                from {assignments} join main_staging.stg_penguins__penguins using (penguin_id)
+                where status = 'ok'
+            )
+            select 100 * avg((species = by_segment)::int), 100 * avg((species = blind)::int)
+            from guesses
+        """
+        return of_groups(table, "member_count", assignments, *rows(demo, query)[0])
+
+    unlabelled = value(
+        demo, "select count(*) - count(predicted_labels) from movie_label_assignments"
+    )
     [scores] = rows(
         demo,
         "select 100 * value, 100 * baseline_value from movie_label_scores where (split, "
@@ -142,29 +174,33 @@ def test_every_number_in_the_overview_equals_sql(demo):
         "lego_topics": of_groups("lego_topics", "set_count", "lego_set_assignments"),
         "lego_clusters": of_groups("lego_clusters", "member_count", "lego_set_assignments"),
         "movie_topics": of_groups("movie_topics", "document_count", "movie_topic_assignments"),
-        "movie_labels": list(scores),
-        "penguin_clusters": of_groups("penguin_clusters", "member_count", "penguin_assignments"),
-        "penguin_body_clusters": of_groups(
-            "penguin_body_clusters", "member_count", "penguin_body_cluster_assignments"
+        "movie_labels": [*scores, *[unlabelled] * bool(unlabelled)],
+        "penguin_clusters": of_penguins("penguin_clusters", "penguin_assignments"),
+        "penguin_body_clusters": of_penguins(
+            "penguin_body_clusters", "penguin_body_cluster_assignments"
         ),
         "health": [],
     }
-    loaded = value(demo, "select loaded_at from raw.sortyard_sources where table_name = 'penguins'")
+    query = "select max(loaded_at) from raw.sortyard_sources where starts_with(table_name, ?)"
+    refreshed = value(demo, "select max(finished_at) from raw.sortyard_refreshes")
     with opened(demo / "report.html") as page:
         assert page.locator(".chart svg").count() == 0
         texts = {
             s.get_attribute("data-chapter"): s.inner_text() for s in page.locator(".summary").all()
         }
-        assert (
-            f"From stg_penguins__penguins, loaded {loaded:%Y-%m-%d %H:%M} UTC"
-            in texts["penguin_clusters"]
-        )
         assert texts.keys() == expected.keys()
+        assert "From stg_penguins__penguins, loaded" in texts["penguin_clusters"]
+        for chapter in texts.keys() - {"health"}:
+            loaded = value(demo, query, chapter.partition("_")[0])
+            assert f"loaded {loaded:%Y-%m-%d %H:%M} UTC" in texts[chapter]
+        dated = page.locator("#overview > .source").inner_text()
+        assert f"as refreshed {refreshed:%Y-%m-%d %H:%M} UTC" in dated
         for chapter, text in texts.items():
             numbers = re.findall(r"\b\d[\d,.]*\b", re.sub(r"“.*?”|loaded .*? UTC", "", text))
-            assert [float(n.replace(",", "")) for n in numbers] == pytest.approx(
-                expected[chapter], abs=0.5
-            ), text
+            assert len(numbers) == len(expected[chapter]), text
+            for shown, exact in zip(numbers, expected[chapter], strict=True):
+                half_a_digit = 0.5 / 10 ** len(shown.partition(".")[2])
+                assert abs(float(shown.replace(",", "")) - float(exact)) <= half_a_digit, text
 
 
 @pytest.mark.slow
@@ -201,7 +237,7 @@ def test_every_chart_is_drawn_within_the_page_and_shown_numbers_equal_sql(demo, 
 
 
 @pytest.mark.slow
-def test_a_tap_names_a_band_and_charts_are_saved_and_printed(demo):
+def test_a_tap_names_a_band_and_its_chart_is_saved(demo):
     with opened(demo / "report.html", "#lego_topics", 390) as page:
         years = drawn(section(page, "lego_topics", "Topics over the years").locator(".chart"))
         years.locator(".view").tap(position={"x": 200, "y": 300})
@@ -217,10 +253,40 @@ def test_a_tap_names_a_band_and_charts_are_saved_and_printed(demo):
         with page.expect_download() as saved:
             years.get_by_role("button", name="Save").tap()
         assert saved.value.path().read_bytes().startswith(b"\x89PNG")
-        follow(page, "#movie_topics")
-        assert page.locator(".shown .chart svg").count() <= 1
+        assert saved.value.suggested_filename.startswith("topics-lego-colors-each-year")
+
+
+@pytest.mark.slow
+def test_a_tap_on_a_number_of_the_map_names_its_topic(demo):
+    query = "from movie_topics select topic_id, topic_name, document_count order by 3 desc, 1"
+    topic_id, name, size = rows(demo, query)[0]
+    with opened(demo / "report.html", "#movie_topics", 390) as page:
+        page.locator(".shown .diagnostics > summary").tap()
+        chart = drawn(section(page, "movie_topics", "A map of the topics").locator(".chart"))
+        chart.locator(".role-mark").get_by_text(str(topic_id), exact=True).tap()
+        readout = chart.locator(".readout").inner_text()
+        assert readout == f"topic: {topic_id}: {name} · films: {size:,}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("button", ["Print the report", "Print this chapter"])
+def test_printing_draws_the_charts_that_nobody_has_scrolled_to(demo, button):
+    is_whole = button == "Print the report"
+    with opened(demo / "report.html", "" if is_whole else "#lego_topics", 390) as page:
+        # The browser's dialog cannot open here, so the test prints in its place.
+        page.evaluate("() => { window.print = () => {}; }")
+        page.get_by_role("button", name=button).click()
+        page.emulate_media(media="print")
+        printed = [article.get_attribute("id") for article in page.locator("article:visible").all()]
+        chapters = [link.get_attribute("href")[1:] for link in page.locator("nav a").all()]
+        assert printed == (chapters if is_whole else ["lego_topics"])
+
+        page.emulate_media(media="null")
+        charts = page.locator(", ".join(f"#{name} > section .chart" for name in printed))
+        assert charts.locator("svg").count() < charts.count()
         page.pdf()
-        assert page.locator(".shown .topic-view .chart svg").count() == 1
+        assert charts.locator("svg").count() == charts.count()
+        assert page.locator(".diagnostics svg").count() == 0
 
 
 @pytest.mark.slow
@@ -246,6 +312,28 @@ def test_markup_in_the_data_is_shown_as_text(own_demo):
 
 
 @pytest.mark.slow
+def test_health_names_a_topic_that_appeared_and_links_to_it(own_demo):
+    with connect(own_demo, read_only=False) as connection:
+        connection.execute("""
+            create table fits as from sortyard_fits;
+            insert into fits select * replace (2 as fit_id) from fits;
+            create or replace view sortyard_fits as from fits;
+            create or replace view sortyard_lineage as
+            from (values (1, 'continued'), (3, 'new'), (99, 'retired')) as events (id, event)
+            select 'movie_topics' as model_name, 2 as fit_id, id, event
+        """)
+    sortyard(own_demo, "report")
+    name = value(own_demo, "select topic_name from movie_topics where topic_id = 3")
+    with opened(own_demo / "report.html", "#health") as page:
+        events = section(page, "health", "Topics and segments that came or went")
+        cells = events.locator("td:nth-child(-n + 2)").all_inner_texts()
+        assert cells == [f"3: {name}", "appeared", "Topic 99", "ended"]
+        events.get_by_role("link").click()
+        page.wait_for_selector("body[data-shown='#movie_topics/3']")
+        assert chosen_topic(page) == leading_terms(own_demo, 3)
+
+
+@pytest.mark.slow
 def test_names_that_are_saved_from_the_page_apply_at_the_next_refresh(tmp_path):
     table = messages(dict.fromkeys(["billing", "shipping", "login", "cooking", "guitar"], 60))
     table["sent"] = pd.Timestamp("2026-03-02") + pd.to_timedelta(np.arange(300) % 42, "D")
@@ -262,6 +350,7 @@ def test_names_that_are_saved_from_the_page_apply_at_the_next_refresh(tmp_path):
     do(tmp_path, "refresh", "report")
     name = '=SUM(1, "Größe")'
     with opened(tmp_path / "report.html", "#a_topics/1") as page:
+        page.get_by_text("Rename, merge or drop this topic").click()
         page.get_by_role("textbox", name="Name").fill(name)
         page.keyboard.press("Tab")
         follow(page, "#a_topics/2")
@@ -286,5 +375,6 @@ def test_names_that_are_saved_from_the_page_apply_at_the_next_refresh(tmp_path):
     do(tmp_path, "report")
     with opened(tmp_path / "report.html") as page:
         assert "loaded 2020-01-02 03:04 UTC stale" in page.locator("#overview").inner_text()
+        assert "“rows” had no new data for over 30 days" in page.locator("#overview").inner_text()
         follow(page, "#a_clusters")
         assert "1 row changed segment, 0 came and 0 went" in page.locator(".shown").inner_text()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from sortyard.store.catalog import Catalog
-from sortyard.studies import lego_diagnostics, lego_segments, lego_years
+from sortyard.studies import lego_diagnostics, lego_years
 from sortyard.views.report import charts
 from sortyard.views.report import topics as any_topics
 from sortyard.views.report.parts import Chapter, Row, Section, Waffle
@@ -22,9 +22,10 @@ TOPIC_TABLES = any_topics.TopicTables(
 )
 
 SHOWN_COLORS = 24
+PUBLISHED_K = 40
 
 
-def _topics(catalog: Catalog, name: str) -> Chapter | None:
+def chapter(catalog: Catalog, name: str) -> Chapter | None:
     if not (chapter := any_topics.chapter(catalog, name, TOPIC_TABLES)):
         return None
     query = (
@@ -32,20 +33,20 @@ def _topics(catalog: Catalog, name: str) -> Chapter | None:
         "by set_count desc, topic_id"
     )
     topics = catalog.rows("lego_topics", query)
+    *others, why = chapter.diagnostics
+    if why and catalog.settings("lego_topics")["k"] == PUBLISHED_K:
+        reason = f"The study follows the legolda analysis, which settled on {PUBLISHED_K}."
+        why = replace(why, finding=f"{why.finding} {reason}")
     return replace(
         chapter,
-        title="Topics: LEGO colors",
         sections=[
             *chapter.sections,
             _palettes(catalog, topics),
             lego_years.section(catalog, topics),
             _frequencies(catalog),
         ],
-        diagnostics=[*lego_diagnostics.sections(catalog, topics), *chapter.diagnostics],
+        diagnostics=[*lego_diagnostics.sections(catalog, topics), *others, why],
     )
-
-
-CHAPTERS = {"topics": _topics, "clusters": lego_segments.chapter}
 
 
 def _frequencies(catalog: Catalog) -> Section:

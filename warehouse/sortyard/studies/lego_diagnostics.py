@@ -71,9 +71,10 @@ def _agreement(catalog: Catalog) -> Section | None:
     ]
     return Section(
         "Agreement with LEGO's own themes",
-        f"Colors come nearest to the themes by {methods[best['method']]}, with {best['k']} of "
-        f"them. They then agree at {best['value']:.2f}, where chance gives 0 and a "
-        "perfect match 1 (adjusted Rand). A root theme, such as Town, has several parent themes.",
+        "Do a set's colors give away the theme that LEGO sells it under? At best, grouped by "
+        f"{methods[best['method']]} into {best['k']} groups, the two agree at {best['value']:.2f}, "
+        "where chance gives 0 and a perfect match 1 (the adjusted Rand index). A root theme, such "
+        "as Town, has several parent themes.",
         ["lego_cluster_scores"],
         figures,
         columns=2,
@@ -113,7 +114,7 @@ def _successor(catalog: Catalog, topics: list[Row]) -> Section | None:
             "color_name",
             "share",
             ".0%",
-            f"The colors of topic {side[1]} of {side[0]}",
+            f"The colors of topic {side[1]}, in the model with {side[0]} topics",
         )
         for side in sides
     ]
@@ -132,8 +133,9 @@ def _successor(catalog: Catalog, topics: list[Row]) -> Section | None:
     ]
     return Section(
         f"From {move['from_k']} topics to {k}",
-        f"{move['document_share']:.0%} of the sets of topic {move['from_topic_id']} of "
-        f"{move['from_k']} go to topic {move['to_topic_id']} of {k}. Of its top "
+        f"A model with only {move['from_k']} topics draws other lines. Of the sets in its topic "
+        f"{move['from_topic_id']}, {move['document_share']:.0%} are in topic "
+        f"{move['to_topic_id']} here. Of its top "
         f"{len(fates)} sets, {sum(row['stays'] for row in top_sets)} stay.",
         ["lego_topic_map", "lego_topic_map_documents", "lego_topic_terms_by_k"],
         [*palettes, Table([f"Top set with {move['from_k']} topics", f"With {k}"], fates)],

@@ -52,7 +52,6 @@ def chapter(catalog: Catalog, name: str) -> Chapter | None:
     section = Section("The segments", finding, ["lego_clusters", "lego_set_colors"], waffles, 6)
     return replace(
         chapter,
-        title="Segments: LEGO sets",
         finding=f"{chapter.finding} Its main color is {waffles[0].bricks[0][1]}.",
         sections=[section, *chapter.sections[1:]],
     )

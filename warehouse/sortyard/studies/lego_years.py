@@ -103,7 +103,10 @@ def section(catalog: Catalog, topics: list[Row]) -> Section | None:
         ),
         ["lego_topic_years"],
         [figure, table],
-        note="Here a set that mixes two topics counts in part for each.",
+        note=(
+            "Here a set that mixes two topics counts in part for each. Each band is a topic, with "
+            "its id on the large ones. A year without sets is left blank."
+        ),
     )
 
 

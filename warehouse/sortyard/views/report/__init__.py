@@ -1,6 +1,6 @@
 """One self-contained page that draws the published marts. It computes nothing of its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +10,8 @@ import jinja2
 from sortyard.store import database
 from sortyard.store.catalog import Catalog
 from sortyard.store.workspace import Workspace
-from sortyard.studies import introductions, lego_chapter
+from sortyard.studies import introductions
+from sortyard.studies.chapters import CHAPTERS, Writer
 from sortyard.views.report import clusters, health, labels, topics
 from sortyard.views.report.parts import Chapter, as_json, counted, percent
 from sortyard.views.status import read_status
@@ -52,14 +53,14 @@ def write_report(workspace: Workspace) -> Path:
 def _model_chapters(
     catalog: Catalog, workspace: Workspace, made_up: list[str]
 ) -> Iterator[Chapter]:
-    kinds: dict[str, Callable[[Catalog, str], Chapter | None]] = {
+    kinds: dict[str, Writer] = {
         "topics": topics.chapter,
         "clusters": clusters.chapter,
         "labels": labels.chapter,
     }
+    own = CHAPTERS if workspace.has_studies else {}
     models = [(fit["name"], fit["kind"]) for fit in catalog.latest_fits()]
     for name, kind in sorted(models, key=lambda model: (model[0], list(kinds).index(model[1]))):
-        is_lego = workspace.has_studies and name == "lego"
-        if chapter := (lego_chapter.CHAPTERS if is_lego else kinds)[kind](catalog, name):
+        if chapter := own.get(f"{name}_{kind}", kinds[kind])(catalog, name):
             about = introductions.about(name, made_up) if workspace.has_studies else ""
             yield replace(chapter, about=about, origin=catalog.origin(f"{name}_{kind}"))

@@ -100,12 +100,11 @@ def _curves_over_k(selection: list[Row], captions: Mapping[str, str], noun: str)
 def choosing_k(
     catalog: Catalog, name: str, kind: str, k: int, captions: Mapping[str, str], note: str
 ) -> Section:
-    table, title = f"{name}_{kind[:-1]}_selection", f"Why {k} {kind}"
+    noun = "segments" if kind == "clusters" else kind
+    table, title = f"{name}_{kind[:-1]}_selection", f"Why {k} {noun}"
     rows, declared = catalog.rows(table), catalog.settings(f"{name}_{kind}")["k"]
     if not rows:
-        finding = (
-            f"The model's setting k asks for {declared} {kind}, and no other number was tried."
-        )
+        finding = f"The model's settings ask for {declared} {noun}, and no other number was tried."
         return Section(title, finding, [table], [])
     best = next(row for row in rows if row["is_recommended"])
     finding = (
@@ -113,11 +112,11 @@ def choosing_k(
         f"recommended. {best.get('rule') or ''}"
     )
     if declared not in ("auto", best["k"]):
-        finding += f" The model's setting k asks for {declared} instead."
+        finding += f" The model's settings ask for {declared}, which overrules that advice."
     elif k != best["k"]:
         finding += (
-            f" There are {k} here, since the number stays until a refit is asked for, apart from "
-            "what is merged, dropped or newly found."
+            f" There are {k} here: until a refit is asked for, the number changes only with what "
+            "is merged, dropped or newly found."
         )
     note = f"The dashed line is the recommendation, and each dot a trial. {note}"
-    return Section(title, finding, [table], _curves_over_k(rows, captions, kind), 3, note)
+    return Section(title, finding, [table], _curves_over_k(rows, captions, noun), 3, note)

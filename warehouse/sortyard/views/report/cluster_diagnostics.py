@@ -12,10 +12,10 @@ SHOWN_POINTS = 800
 _CAPTIONS = {
     "silhouette": "Silhouette: higher is better",
     "stability": "Another sample agrees: higher is better",
-    "sse_ratio": "Share of the spread left within clusters",
+    "sse_ratio": "Share of the spread left within segments",
 }
 _SILHOUETTE = (
-    "Silhouette is how much nearer a row is to its own cluster than to the next, from -1 to 1."
+    "Silhouette is how much nearer a row is to its own segment than to the next, from -1 to 1."
 )
 
 
@@ -106,7 +106,7 @@ def _replay(catalog: Catalog, name: str) -> Section | None:
     )
     falling = chart(
         [step for step in steps if step["cluster_id"] == first["cluster_id"]],
-        "The spread within clusters (SSE)",
+        "The spread within segments (SSE)",
         300,
         mark={"type": "line", "color": BLUE, "point": {"color": ORANGE}},
         encoding={
@@ -119,11 +119,12 @@ def _replay(catalog: Catalog, name: str) -> Section | None:
     if "principal" in sample[0]["x_name"]:
         note += (
             " The picture flattens all features onto the two directions in which rows differ "
-            "most, so clusters can seem to overlap."
+            "most, so segments can seem to overlap."
         )
     return Section(
-        "How the clusters were found",
-        "Each row joins its nearest center, and each center moves to the middle of its rows. "
+        "How the segments were found",
+        "Each segment, or cluster, has a center. Each row joins the nearest one, and each center "
+        "moves to the middle of its rows. "
         f"That took {counted(last['iteration'], 'step')}. Move the slider to replay them.",
         [table, f"{name}_cluster_sample", f"{name}_cluster_sample_steps"],
         [replay, falling],

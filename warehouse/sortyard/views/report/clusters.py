@@ -23,14 +23,16 @@ def chapter(catalog: Catalog, name: str, noun: str = "row") -> Chapter | None:
         f"The largest, {largest['cluster_name']}{described}, has "
         f"{percent(largest['share'])} of them."
     )
+    if match := _match(catalog, name, noun):
+        finding += f" {match}"
     return Chapter(
         f"{name}_clusters",
         f"Segments: {name}",
         finding,
         [
-            _segments(catalog, name, clusters),
+            _segments(catalog, name, noun, clusters),
             _movements(catalog, name, noun),
-            _outcomes(catalog, name),
+            _outcomes(catalog, name, noun),
         ],
         cluster_diagnostics.sections(catalog, name, len(clusters)),
         catalog.without_result(f"{name}_cluster_assignments", f"{name}_assignments"),
@@ -42,7 +44,7 @@ def by_size(catalog: Catalog, name: str) -> list[Row]:
     return catalog.rows(f"{name}_clusters", f"{query} order by member_count desc, cluster_id")
 
 
-def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
+def _segments(catalog: Catalog, name: str, noun: str, clusters: list[Row]) -> Section:
     profiles = defaultdict(list)
     for row in catalog.rows(f"{name}_cluster_profiles"):
         if row["median"] is not None:
@@ -56,13 +58,11 @@ def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
             )
     cards = [
         Table(
-            ["", "Typical", "Middle half", "All rows"],
+            ["", "Typical", "Middle half", f"All {noun}s"],
             profiles[cluster["cluster_id"]],
             f"{cluster['cluster_name']}: "
             f"{cluster.get('description') or cluster.get('distinguishing_features', '')}",
-            lines=[
-                f"{counted(cluster['member_count'], 'row')}, {percent(cluster['share'])} of all"
-            ],
+            lines=[f"{counted(cluster['member_count'], noun)}, {percent(cluster['share'])} of all"],
         )
         for cluster in clusters[:MOST_SEGMENTS]
     ]
@@ -70,8 +70,8 @@ def _segments(catalog: Catalog, name: str, clusters: list[Row]) -> Section:
     if len(clusters) > MOST_SEGMENTS:
         remarks.append(f"These are the {MOST_SEGMENTS} largest.")
     note = (
-        "Typical is the median: half of the rows lie below it. “All rows” is "
-        "the same for the whole table."
+        f"Half of a segment's {noun}s lie below its typical value, and half within the range "
+        f"beside it. The last column is the typical value of all {noun}s, to compare with."
     )
     return Section(
         "The segments",
@@ -108,7 +108,27 @@ def _movements(catalog: Catalog, name: str, noun: str) -> Section | None:
     )
 
 
-def _outcomes(catalog: Catalog, name: str) -> Section | None:
+def _match(catalog: Catalog, name: str, noun: str) -> str:
+    """With its baseline, since a common outcome is easy to guess without any segments."""
+    query = """
+        with cells as (from {} where outcome is not null),
+        segments as (select max(row_count) as most from cells group by cluster_id),
+        outcomes as (select sum(row_count) as size from cells group by outcome)
+        select
+            (select sum(most) from segments) / sum(size) as share,
+            max(size) / sum(size) as baseline
+        from outcomes having count(*) > 0
+    """
+    for row in catalog.rows(f"{name}_cluster_outcomes", query):
+        outcome = catalog.settings(f"{name}_clusters")["outcome"]
+        return (
+            f"Guessing “{outcome}” from the segment is right for {percent(row['share'])} of the "
+            f"{noun}s, against {percent(row['baseline'])} without it."
+        )
+    return ""
+
+
+def _outcomes(catalog: Catalog, name: str, noun: str) -> Section | None:
     cells = catalog.rows(
         f"{name}_cluster_outcomes",
         f"""
@@ -149,17 +169,20 @@ def _outcomes(catalog: Catalog, name: str) -> Section | None:
     }
     return Section(
         "Against the known groups",
-        f"The model never saw the column “{outcome}”. Its segments agree with it at "
-        f"{agreement[0]['value']:.2f}, where chance gives 0 and a perfect match 1 (adjusted Rand).",
+        f"The model never saw the column “{outcome}”. {_match(catalog, name, noun)}",
         [f"{name}_cluster_outcomes", f"{name}_cluster_scores"],
         [
             chart(
                 cells,
-                f"Rows by segment and {outcome}",
+                f"{noun.capitalize()}s by segment and {outcome}",
                 {"step": 36},
                 encoding=encoding,
                 layer=layers,
             )
         ],
         columns=2,
+        note=(
+            f"On a scale where chance gives 0 and a perfect match 1, the two agree at "
+            f"{agreement[0]['value']:.2f} (the adjusted Rand index)."
+        ),
     )

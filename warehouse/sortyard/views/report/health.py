@@ -5,7 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from sortyard.store.catalog import Catalog
-from sortyard.views.report.parts import Chapter, Flags, Row, Section, Table, counted, percent
+from sortyard.views.report.parts import (
+    Chapter,
+    Flags,
+    Link,
+    Passage,
+    Row,
+    Section,
+    Table,
+    counted,
+    percent,
+)
 
 MOST_ROWS = 30
 # As for dbt's source freshness.
@@ -17,6 +27,11 @@ _DRIFTS = {
     "misfit": "Worse fit",
     "share_shift": "Shift in shares",
 }
+_DRIFT_NOTE = (
+    "Each is counted since the model last learned, and 0% means no change: how many rows were "
+    "added, edited or deleted; how much of the text is new to it; how much worse it describes "
+    "the rows; and how far its groups have changed in size."
+)
 _EVENTS = {"new": "appeared", "retired": "ended"}
 
 
@@ -27,11 +42,12 @@ def chapter(catalog: Catalog, status: dict[str, Any], now: datetime) -> Chapter:
         if source["checksum"] and source["table_name"] != "sortyard_names"
     ]
     stale = [source["table_name"] for source in sources if source["loaded_at"] < now - STALE]
-    findings = [
-        f"{counted(len(stale), 'table')} had no new data for over "
-        f"{STALE.days} days, such as “{name}”."
-        for name in stale[:1]
-    ]
+    findings = []
+    if stale:
+        others = f" and {counted(len(stale) - 1, 'other table')}" * (len(stale) > 1)
+        findings.append(
+            f"The table “{stale[0]}”{others} had no new data for over {STALE.days} days."
+        )
     checked_at, failure = status["last_checked_at"], status["last_failure"]
     failed_at = failure and datetime.fromisoformat(failure["failed_at"])
     if failed_at and not (checked_at and checked_at > failed_at):
@@ -57,15 +73,14 @@ def _sources(sources: list[Row], stale: list[str]) -> Section | None:
     # Only a file's name: a report gets passed on, and the folders are nobody else's business.
     rows = [
         (
-            s["table_name"],
-            Path(s["path"]).name,
+            Passage(s["table_name"], Path(s["path"]).name),
             s["row_count"],
             moment(s["loaded_at"]),
             Flags(["stale"] * (s["table_name"] in stale)),
         )
         for s in sources
     ]
-    table = Table(["Table", "File", "Rows", "Loaded", ""], rows)
+    table = Table(["Table and file", "Rows", "Loaded", ""], rows)
     note = "A file is loaded again only when it has changed."
     return Section("The data", "", ["raw.sortyard_sources"], [table], note=note) if rows else None
 
@@ -86,8 +101,8 @@ def _fits(catalog: Catalog) -> Section | None:
     ]
     return Section(
         "When the models learned",
-        f"{counted(len(fits), 'fit')} so far. The latest is of {fits[0]['model_name']}, for this "
-        f"reason: {fits[0]['reason']}.",
+        f"{counted(len(fits), 'fit')} so far. The latest is of {fits[0]['model_name']} "
+        f"({fits[0]['reason']}).",
         ["sortyard_fits"],
         [Table(["Model", "Fit", "Made", "Reason", "Rows"], rows)],
         note=(
@@ -124,6 +139,7 @@ def _drift(drift: list[Row]) -> Section | None:
         finding,
         ["sortyard_drift"],
         [Table(["Model", *_DRIFTS.values()], rows)],
+        note=_DRIFT_NOTE,
     )
 
 
@@ -132,20 +148,37 @@ def _ids(catalog: Catalog) -> Section | None:
         return None
     events = catalog.rows(
         "sortyard_lineage",
-        """
-        select model_name, fit_id, id, event from {}
-        where fit_id > 1 and event <> 'continued' order by fit_id desc, model_name, id
+        f"""
+        select model_name, fitted_at, id, event
+        from {{}} join {catalog.table("sortyard_fits")} using (model_name, fit_id)
+        where fit_id > 1 and event <> 'continued' order by fitted_at desc, model_name, id
         """,
     )
     new = sum(event["event"] == "new" for event in events)
-    finding = f"As the models learned again, {new} appeared and {len(events) - new} ended."
-    table = Table(
-        ["Model", "Fit", "Id", ""],
-        [(e["model_name"], e["fit_id"], e["id"], _EVENTS[e["event"]]) for e in events[:MOST_ROWS]],
+    finding = (
+        f"As the models learned again, {new or 'none'} appeared and "
+        f"{len(events) - new or 'none'} ended. All others kept their ids."
     )
+    rows = [
+        (_group(catalog, e), _EVENTS[e["event"]], moment(e["fitted_at"]), e["model_name"])
+        for e in events[:MOST_ROWS]
+    ]
     return Section(
         "Topics and segments that came or went",
         finding if events else "None: they are those that the models first found.",
         ["sortyard_lineage"],
-        [table] if events else [],
+        [Table(["Topic or segment", "", "When", "Model"], rows)] if events else [],
     )
+
+
+def _group(catalog: Catalog, event: Row) -> Link | str:
+    """With its name and a link for as long as it exists."""
+    model, group_id = event["model_name"], event["id"]
+    is_topic = model.endswith("_topics")
+    column = "topic" if is_topic else "cluster"
+    query = f"select {column}_name as name from {{}} where {column}_id = {group_id}"
+    for row in catalog.rows(model, query):
+        if is_topic:
+            return Link(f"{group_id}: {row['name']}", f"{model}/{group_id}")
+        return Link(row["name"], model)
+    return f"{'Topic' if is_topic else 'Segment'} {group_id}"

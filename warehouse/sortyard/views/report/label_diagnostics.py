@@ -16,7 +16,10 @@ _F1 = (
     "F1 runs from 0 to 1, and is high only if most given labels are right and most true ones are "
     "found. Micro-F1 counts every document alike, and macro-F1 every label, however rare."
 )
-_SPLITS = "It learned from train, made its choices on devtest, and never saw test."
+_SPLITS = (
+    "The labelled documents are split in three. It learned from “train”, was tuned on “devtest”, "
+    "and never saw “test”."
+)
 
 
 def sections(catalog: Catalog, name: str) -> list[Section | None]:
@@ -135,12 +138,13 @@ def _showcase(catalog: Catalog, name: str) -> Section | None:
         if not row["is_right"]
     ]
     tables = [
-        Table(["Text", "Labels"], right, "Exactly right"),
-        Table(["Text", "Given", "True"], wrong, "Wholly wrong"),
+        Table(["Text", "Labels"], right, "Examples that it got exactly right"),
+        Table(["Text", "Given", "True"], wrong, "Examples that it got wholly wrong"),
     ]
     return Section(
         "Examples",
-        "A few of each kind, picked to show what they look like. Their numbers are no score.",
+        "A few are picked from each kind, however rare it is, so these lists do not say how often "
+        "the model is right.",
         [f"{name}_label_showcase"],
         [table for table in tables if table.rows],
     )

@@ -30,7 +30,7 @@ def chapter(catalog: Catalog, name: str) -> Chapter | None:
     finding = "There are no test documents, so how often it is right is not known."
     if top := scores.get("precision_at_1"):
         finding = (
-            f"Its {'' if is_single else 'likeliest '}label is right for "
+            f"The model's {'' if is_single else 'likeliest '}label is right for "
             f"{percent(top['value'])} of the test documents, "
             "which it never learned from. Always giving the commonest label would be right "
             f"for {percent(top['baseline_value'])}."
@@ -47,8 +47,17 @@ def chapter(catalog: Catalog, name: str) -> Chapter | None:
             _by_label(catalog, name),
         ],
         label_diagnostics.sections(catalog, name),
-        catalog.without_result(f"{name}_label_assignments"),
+        _without_label(catalog, name),
     )
+
+
+def _without_label(catalog: Catalog, name: str) -> dict[str, int]:
+    """By status, and as `unsure` where the model could read a document and chose no label."""
+    query = """
+        select if(status = 'ok', 'unsure', status) as reason, count(*) as size from {}
+        where predicted_labels is null group by all order by all
+    """
+    return {row["reason"]: row["size"] for row in catalog.rows(f"{name}_label_assignments", query)}
 
 
 def _overall(catalog: Catalog, name: str, scores: dict[str, Row]) -> Section | None:
@@ -106,7 +115,9 @@ def _routing(catalog: Catalog, name: str) -> Section | None:
         [table],
         [Table(["How sure it is", "Documents handled", "Of those, right"], cells)],
         2,
-        f"Measured on {counted(rows[0]['document_count'], 'document')} that it had not seen.",
+        f"Measured on {counted(rows[0]['document_count'], 'document')} that it did not learn "
+        "from. Those include more than the test documents, so the first line can differ a little "
+        "from the score above.",
     )
 
 
@@ -145,7 +156,7 @@ def _queue(catalog: Catalog, name: str) -> Section | None:
         (passage(row), row["suggested_label"]) for row in rows if row["reason"] == "uncertain"
     ]
     suspect = [
-        (passage(row), row["actual_labels"], row["suggested_label"])
+        (passage(row), row["actual_labels"] or "(none)", row["suggested_label"])
         for row in rows
         if row["reason"] == "suspect"
     ]
@@ -159,8 +170,8 @@ def _queue(catalog: Catalog, name: str) -> Section | None:
     ]
     return Section(
         "What to label next",
-        "Looking at these documents is the quickest way to improve it. The "
-        "table named below has more.",
+        "To improve it, give these documents their right labels in your data. The next refresh "
+        "reads them.",
         [table],
         [table for table in tables if table.rows],
     )
@@ -189,10 +200,10 @@ def _by_label(catalog: Catalog, name: str) -> Section | None:
         for row in rows
     ]
     best, worst = (choose(rows, key=lambda row: row["f1"])["label"] for choose in (max, min))
+    shown = f"the {len(rows)} {'commonest ' * (len(rows) == SHOWN_LABELS)}labels in the test"
     return Section(
         "Label by label",
-        f"Among the {len(rows)} commonest labels, it does best on “{best}” and worst on “{worst}”."
-        * (best != worst),
+        f"Of {shown}, it does best on “{best}” and worst on “{worst}”." * (best != worst),
         [table, f"{name}_label_terms"],
         [
             Table(
@@ -206,4 +217,8 @@ def _by_label(catalog: Catalog, name: str) -> Section | None:
                 is_sortable=True,
             )
         ],
+        note=(
+            "“Found” is how many of the documents that should have a label got it. “Right when "
+            "given” is how many of those that got it should have it."
+        ),
     )

@@ -131,6 +131,10 @@ def amount(value: float) -> str:
 
 def percent(share: float) -> str:
     """Never 0% or 100% for what is only nearly so."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.1 or 0.995 <= share < 1 else f"{share:.0%}"
 
 

@@ -121,7 +121,7 @@ def _list(name: str, noun: str, topics: list[Row], movers: list[Row], trends: li
         overlaps = (topic.get("nearest_similarity") or 0) >= OVERLAP
         return Flags(
             ["likely junk"] * bool(topic.get("is_likely_junk"))
-            + [f"overlaps {topic.get('nearest_topic_id')}"] * overlaps
+            + [f"overlaps topic {topic.get('nearest_topic_id')}"] * overlaps
         )
 
     columns: dict[str, list[Any]] = {
@@ -136,6 +136,9 @@ def _list(name: str, noun: str, topics: list[Row], movers: list[Row], trends: li
     )
     if moves:
         columns["Trend"] = list(map(trend, topics))
+        if trends:
+            periods = counted(len({row["start"] for row in trends}), trends[0]["period"])
+            note += f" The trend is its share over the last {periods}."
     if any(flags(topic).texts for topic in topics):
         columns["Flags"] = list(map(flags, topics))
         note += " A topic that overlaps another could be merged with it, and junk could be dropped."
@@ -239,7 +242,13 @@ def _trend(rows: list[Row], noun: str) -> Chart:
         mark={"type": "bar", "color": BLUE},
         encoding={
             "x": category(
-                period, axis={"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 12}
+                period,
+                axis={
+                    "labelAngle": 0,
+                    "labelOverlap": "greedy",
+                    "labelSeparation": 12,
+                    "labelFlush": True,
+                },
             ),
             "y": number("share", None, "~%"),
             "tooltip": tips(**{period: None, "share": ".1%", f"{noun}s": ",d"}),
@@ -282,7 +291,7 @@ def _terms(catalog: Catalog, tables: TopicTables, detailed: set[int], weight: fl
         rows,
         f"Its leading {tables.term_noun}s. The blue tick is each one's share in all {tables.noun}s",
         {"step": 21},
-        slider=Slider("weight", "Rare elsewhere", weight, 1, 0.1, "frequent here"),
+        slider=Slider("weight", "Sort by: distinctive", weight, 1, 0.1, "frequent"),
         params=[{"name": "topic", "value": 0}, {"name": "weight", "value": 1}],
         transform=[
             {"filter": "datum.topic_id == topic"},

@@ -24,21 +24,20 @@ function sized(spec, width) {
 }
 
 // The chart as its controls stand now.
-function viewOf(figure, extras = {}) {
+function viewOf(figure, width, extras = {}) {
   if (!window.vegaLite) (0, eval)(document.getElementById("vega").textContent);
   const spec = JSON.parse(figure.querySelector("script").textContent);
   const controls = figure.closest(".topic-view") ?? figure;
   for (const parameter of spec.params ?? []) {
     parameter.value = Number(controls.querySelector(`[name=${parameter.name}]`).value);
   }
-  const width = figure.clientWidth;
   const options = { config: themeFor(width), logger: vega.logger(vega.Error) };
   const compiled = vegaLite.compile({ ...sized(spec, width), ...extras }, options).spec;
   return new vega.View(vega.parse(compiled), { renderer: "svg", logLevel: vega.Error });
 }
 
-async function draw(figure) {
-  const view = viewOf(figure).tooltip(() => {});
+async function draw(figure, width = figure.clientWidth) {
+  const view = viewOf(figure, width).tooltip(() => {});
   drawings.get(figure)?.finalize();
   drawings.set(figure, view);
   // A line below the chart takes a tooltip's place, since a finger cannot hover.
@@ -52,7 +51,7 @@ async function draw(figure) {
   const hasValues = figure.querySelector("script").textContent.includes('"tooltip"');
   figure.querySelector(".readout").textContent = hasValues ? "Tap or point at the chart for its values." : "";
   await view.initialize(figure.querySelector(".view")).runAsync();
-  figure.dataset.drawn = figure.clientWidth;
+  figure.dataset.drawn = width;
 }
 
 function redraw(scope) {
@@ -72,7 +71,9 @@ async function save(figure) {
   const subject = figure.closest(".topic-view")?.querySelector("[name=topic]").selectedOptions[0].text;
   const subtitle = subject ?? figure.closest("article").querySelector("h2").textContent;
   const title = { text, subtitle, anchor: "start", limit: figure.clientWidth };
-  download(await viewOf(figure, { title, background: "white" }).toImageURL("png", 2), "chart.png");
+  const picture = await viewOf(figure, figure.clientWidth, { title, background: "white" }).toImageURL("png", 2);
+  const words = `${subtitle} ${text}`.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  download(picture, `${words.join("-").slice(0, 80)}.png`);
 }
 
 const isStale = (figure) => figure.clientWidth && Number(figure.dataset.drawn) !== figure.clientWidth;
@@ -96,4 +97,3 @@ let pageWidth = document.body.clientWidth;
 addEventListener("resize", () => {
   if (pageWidth !== (pageWidth = document.body.clientWidth)) redraw(document);
 });
-addEventListener("beforeprint", () => [...document.querySelectorAll(".shown .chart")].filter(isStale).forEach(draw));

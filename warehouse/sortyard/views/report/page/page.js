@@ -23,7 +23,7 @@ function followAddress() {
   for (const article of articles) article.classList.toggle("shown", article === shown);
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${shown.id}` ? "page" : null;
-    if (link.ariaCurrent) link.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (link.ariaCurrent) link.scrollIntoView({ block: "nearest", inline: "center" });
   }
   if (isAnother) scrollTo(0, 0);
   for (const view of shown.querySelectorAll(".topic-view")) showTopic(view, topic);
