@@ -182,7 +182,7 @@ def test_every_number_in_the_overview_equals_sql(demo):
         "health": [],
     }
     query = "select max(loaded_at) from raw.sortyard_sources where starts_with(table_name, ?)"
-    refreshed = value(demo, "select max(finished_at) from raw.sortyard_refreshes")
+    refreshed = value(demo, "select max(finished_at) from sortyard_refreshes")
     with opened(demo / "report.html") as page:
         assert page.locator(".chart svg").count() == 0
         texts = {

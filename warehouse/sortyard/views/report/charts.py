@@ -42,7 +42,7 @@ def chart(
     return Chart({"data": {"values": rows}, "height": height, **spec}, caption, slider)
 
 
-def bars(rows: list[Row], name: str, value: str, form: str, caption: str) -> Chart:
+def bars(rows: list[Row], name: str, value: str, form: str, caption: str, **scale: Any) -> Chart:
     """Level bars with their values, in each row's `color_hex` if it has one."""
     has_colors = bool(rows) and "color_hex" in rows[0]
     return chart(
@@ -52,7 +52,7 @@ def bars(rows: list[Row], name: str, value: str, form: str, caption: str) -> Cha
         encoding={
             "y": category(name),
             # The values stand in for an axis, and the longest bar leaves room for its own.
-            "x": number(value, None, nice=False, range=[0, {"expr": "width - 52"}])
+            "x": number(value, None, nice=False, range=[0, {"expr": "width - 52"}], **scale)
             | {"axis": None},
             "tooltip": tips(**{name: None, value: form}),
         },

@@ -121,6 +121,8 @@ def _replay(catalog: Catalog, name: str) -> Section | None:
             " The picture flattens all features onto the two directions in which rows differ "
             "most, so segments can seem to overlap."
         )
+    if not is_few:
+        note += " With this many segments colors look alike, so tap a row to name its segment."
     return Section(
         "How the segments were found",
         "Each segment, or cluster, has a center. Each row joins the nearest one, and each center "

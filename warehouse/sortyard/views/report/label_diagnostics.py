@@ -51,9 +51,9 @@ def _comparison(catalog: Catalog, name: str) -> Section | None:
             for row in scores
             if (row["classifier"], row["metric"]) == (classifier, metric)
         ]
-        figures.append(charts.bars(rows, "classifier", "value", ".3f", title))
+        figures.append(charts.bars(rows, "classifier", "value", ".3f", title, domain=[0, 1]))
     best = next(classifier for classifier in micro if classifier != "baseline")
-    subject = "the classifier" if best == "classifier" else f"“{best}”, the best classifier,"
+    subject = "the classifier" if len(micro) == 2 else f"“{best}”, the best classifier,"
     return Section(
         "Against the baseline",
         f"On the test documents, {subject} reaches a micro-F1 of "
@@ -121,7 +121,7 @@ def _splits(catalog: Catalog, name: str) -> Section | None:
         "Seen and unseen documents",
         f"Its micro-F1 is {found}. Only documents that it has not seen say what to expect.",
         [table],
-        [charts.bars(rows, "split", "value", ".3f", "Micro-F1")],
+        [charts.bars(rows, "split", "value", ".3f", "Micro-F1", domain=[0, 1])],
         columns=2,
         note=_SPLITS,
     )

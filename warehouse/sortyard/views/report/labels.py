@@ -219,6 +219,6 @@ def _by_label(catalog: Catalog, name: str) -> Section | None:
         ],
         note=(
             "“Found” is how many of the documents that should have a label got it. “Right when "
-            "given” is how many of those that got it should have it."
+            "given” is how many of those that got it should have it, and is blank if none did."
         ),
     )
