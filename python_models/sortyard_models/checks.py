@@ -87,7 +87,8 @@ def check(
 
 def _of_the_model(fit: StoredFit, measures: list[dict[str, Any]]) -> Iterator[Finding]:
     if score := _gated_score(fit):
-        yield "min_score", score[1], f"{score[0]} is {score[1]:.4f}. Mend the data, or the limit."
+        seen = f"{score[0]} is {score[1]:.4f}."
+        yield "min_score", score[1], f"{seen} Check the data, or lower the gate."
     for row in measures:
         if row["metric"] != "changed_share":
             seen = f"The drift in {row['metric']} is {row['value']:.3f}."

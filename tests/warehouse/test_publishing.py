@@ -216,3 +216,21 @@ def test_the_file_works_when_it_is_renamed_or_attached(demo, tmp_path):
         assert connection.execute("select shelf.predict_penguin_cluster(40, 15)").fetchall() == [
             ("Cluster_1",)
         ]
+
+
+def test_a_file_that_has_grown_is_written_anew_with_all_that_it_holds(project):
+    file = project / "sortyard.duckdb"
+    first = file.stat().st_size
+    with connect(project, read_only=False) as connection:
+        connection.execute("""
+            create table junk as select md5(range::varchar) from range(500_000); checkpoint;
+            create table mine (id integer primary key); insert into mine values (7);
+            comment on table mine is 'Kept'; checkpoint; drop table junk
+        """)
+    assert file.stat().st_size > 1.5 * first
+    sortyard(project, "refresh")
+    assert file.stat().st_size < 1.3 * first
+    mine = "select id, comment from mine, duckdb_tables() where table_name = 'mine'"
+    assert rows(project, mine) == [(7, "Kept")]
+    version = "select tags.storage_version from duckdb_databases() where path is not null"
+    assert value(project, version).startswith("v1.4")

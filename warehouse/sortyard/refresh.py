@@ -18,7 +18,7 @@ from sortyard.dbt.runs import run_dbt
 from sortyard.declarations.document import Document, plain
 from sortyard.declarations.files import write_files
 from sortyard.errors import CommandError
-from sortyard.store import database, export, ids, publishing, unchanged
+from sortyard.store import compacting, database, export, ids, publishing, unchanged
 from sortyard.store.catalog import Catalog
 from sortyard.store.comparing import holds_the_same
 from sortyard.store.loading import LoadRequest, load_everything, load_files
@@ -173,6 +173,7 @@ def build_and_publish(workspace: Workspace, copy: Path, request: RefreshRequest)
         declared = Document.read(workspace.project.root).models
         for model in Catalog(connection, workspace.schema).models.keys() - declared.keys():
             progress.note(f"{model} is no longer declared. `sortyard remove {model}` drops it.")
+    compacting.compact_if_grown(copy)
     publish_marts(workspace, copy, request.export)
     with database.connect(workspace.database, read_only=True) as connection:
         unchanged.note_check(connection, workspace)

@@ -112,11 +112,11 @@ def recommend(judged: dict[int, dict[str, float]]) -> tuple[int, str]:
         and judged[k]["stability"] >= LEAST_STABILITY
     ]
     if real:
-        return max(real), "It is the most that are stable and all have a gap between them."
+        return max(real), "It is the most clusters that are stable, with gaps between all."
     ks = narrowed(ks, lambda k: k in SEGMENTS)
     ks = narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE)
     return (
         max(ks, key=merit),
-        "No number puts a gap between all clusters, so it is the most "
-        "distinct and stable that is of use.",
+        "The rows have no natural gaps, so it is the handy number of clusters "
+        "that are most distinct and stable.",
     )

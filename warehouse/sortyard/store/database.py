@@ -17,12 +17,12 @@ FORMAT_VERSION = 2
 _LOCKED = re.compile("Could not set lock|File is already open in")
 
 
-def connect(path: Path, *, read_only: bool) -> Connection:
+def connect(path: Path, *, read_only: bool, storage_version: str = "v1.4.0") -> Connection:
     """Refuses a file of a newer format. A new file is one that DuckDB 1.4 can open."""
     if read_only and not path.is_file():
         raise CommandError(f"There is no warehouse at {path}. Run `sortyard refresh` first.")
     config: dict[str, Any] = {
-        "storage_compatibility_version": "v1.4.0",
+        "storage_compatibility_version": storage_version,
         "autoinstall_known_extensions": False,
         "threads": thread_count(),
         "memory_limit": memory_limit(),
@@ -45,6 +45,11 @@ def connect(path: Path, *, read_only: bool) -> Connection:
             "Upgrade Sortyard."
         )
     return connection
+
+
+def log_of(path: Path) -> Path:
+    """Where DuckDB keeps what it has committed but not yet written into the file."""
+    return path.with_name(path.name + ".wal")
 
 
 def recall(connection: Connection, key: str, default: Any) -> Any:

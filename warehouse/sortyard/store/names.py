@@ -72,4 +72,6 @@ def report_unused_names(connection: Connection, schema: str) -> None:
         ) as present
         on lower(trim(given.model::varchar)) = present.model_name and given.id::integer = present.id
     """).fetchall():
-        progress.note(f"{FILE_NAME}: {name!r} is not used, since {model} has no id {group_id}.")
+        progress.note(
+            f"{FILE_NAME}: the line for {name!r} is not used, since {model} has no id {group_id}."
+        )

@@ -13,10 +13,9 @@ from filelock import FileLock, Timeout
 
 from sortyard.dbt.generated_folder import write_if_changed
 from sortyard.errors import BUSY, CommandError
-from sortyard.store import database
+from sortyard.store import compacting, database
 from sortyard.store.workspace import Workspace
 from sortyard_loaders.errors import LoadError
-from sortyard_loaders.sql import quote_name, quote_text
 from sortyard_models.errors import ModelError
 
 _REPLACES_OPEN_FILES = os.name != "nt"
@@ -59,7 +58,7 @@ def publish(workspace: Workspace, copy: Path, *, is_new_version: bool = True) ->
             shutil.copy2(published, copy.with_name("partial"))
             copy.with_name("partial").replace(outgoing)
     # Only a deleted warehouse can have left one, and it would make the new file unopenable.
-    _log_of(published).unlink(missing_ok=True)
+    database.log_of(published).unlink(missing_ok=True)
     _replace(published, copy)
     _keep_outgoing(workspace)
 
@@ -84,13 +83,7 @@ def purge(workspace: Workspace) -> None:
     """Writes the warehouse anew, without the free blocks that still hold deleted rows."""
     database.connect(workspace.database, read_only=True).close()
     with draft(workspace) as copy:
-        old = copy.replace(copy.with_name("sortyard_old.duckdb"))
-        with database.connect(copy, read_only=False) as connection:
-            [(name,)] = connection.execute("select current_database()").fetchall()
-            connection.execute(f"""
-                attach {quote_text(str(old))} as sortyard_old (read_only);
-                copy from database sortyard_old to {quote_name(name)}
-            """)
+        compacting.compact(copy)
         publish(workspace, copy, is_new_version=False)
         for file in workspace.versions / "previous", workspace.last_failure:
             file.unlink(missing_ok=True)
@@ -155,7 +148,7 @@ def _fresh_folder(workspace: Workspace, stack: ExitStack) -> Path:
 def _copy_and_guard(published: Path, copy: Path, stack: ExitStack) -> None:
     """Copy the file, then keep writers out, since what they wrote would vanish at the rename."""
     database.connect(published, read_only=True).close()
-    if _log_of(published).exists():
+    if database.log_of(published).exists():
         # A writer died, or left rows in the log. Opening for writing folds them into the file.
         with database.connect(published, read_only=False) as connection:
             connection.execute("checkpoint")
@@ -164,7 +157,7 @@ def _copy_and_guard(published: Path, copy: Path, stack: ExitStack) -> None:
     shutil.copyfile(published, copy)
     # Taken after the copy, because closing any handle on a file drops this process' locks on it.
     stack.enter_context(database.connect(published, read_only=True))
-    if _state_of(published) != before or _log_of(published).exists():
+    if _state_of(published) != before or database.log_of(published).exists():
         raise CommandError(f"Another program wrote to {published} just now. Try again.", BUSY)
 
 
@@ -206,7 +199,3 @@ def _give_same_access(published: Path, copy: Path) -> None:
 def _state_of(file: Path) -> tuple[int, int]:
     status = file.stat()
     return status.st_size, status.st_mtime_ns
-
-
-def _log_of(file: Path) -> Path:
-    return file.with_name(file.name + ".wal")

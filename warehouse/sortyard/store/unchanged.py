@@ -106,7 +106,7 @@ def _state(connection: Connection, workspace: Workspace) -> list[Any]:
     pretrained = [
         file for name in filter(None, named) for file in _files_in(root / Path(name).expanduser())
     ]
-    log = workspace.database.with_name(f"{workspace.database.name}.wal")
+    log = database.log_of(workspace.database)
     return [_mark(file) for file in (workspace.database, log, root / ids.FILE_NAME, *pretrained)]
 
 

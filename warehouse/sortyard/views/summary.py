@@ -91,7 +91,9 @@ def _labels(catalog: Catalog, name: str) -> Iterator[str]:
         group by all order by all
     """
     if others := catalog.rows(f"{name}_label_assignments", query):
-        yield "Scored, but in no split: " + ", ".join(f"{r['size']:,} {r['split']}" for r in others)
+        yield "Scored, but neither learned from nor tested on: " + ", ".join(
+            f"{r['size']:,} {r['split']}" for r in others
+        )
     yield from _without_result(catalog, f"{name}_label_assignments")
 
 

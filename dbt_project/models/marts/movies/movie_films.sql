@@ -10,5 +10,5 @@ select
     films.freebase_id,
     films.has_metadata,
     plots.plot
-from {{ ref('stg_movies__plots') }} as plots
-inner join {{ ref('int_movies__films') }} as films using (movie_id)
+from {{ sortyard.portable(source('movies', 'plots')) }} as plots
+inner join {{ sortyard.portable(ref('int_movies__films')) }} as films using (movie_id)

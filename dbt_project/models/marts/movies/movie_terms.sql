@@ -1,5 +1,5 @@
 with weights as (
-    {{ sortyard.fit_tf_idf(ref('movie_label_counts'), ref('movie_label_fit')) }}
+    {{ sortyard.fit_tf_idf(sortyard.portable(ref('movie_label_counts')), ref('movie_label_fit').include(database=false)) }}
 )
 
 select

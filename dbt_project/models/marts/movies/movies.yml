@@ -1,6 +1,7 @@
 models:
   - name: movie_films
     description: One row per film with a plot.
+    config: &stored_elsewhere {materialized: view}
     data_tests:
       - sortyard.unique_key:
           arguments: {columns: [movie_id]}
@@ -31,6 +32,7 @@ models:
 
   - name: movie_terms
     description: One row per film and term, by the vocabulary and idf of the training split.
+    config: *stored_elsewhere
     columns:
       - {name: movie_id, description: "{{ doc('movie_id') }}"}
       - {name: term, description: "{{ doc('sortyard_term') }}"}
