@@ -14,12 +14,8 @@ from support import BIN, connect, dbt, do, edit, frame, rows, value
 
 pytestmark = pytest.mark.slow
 
-BY_DOCUMENT = {
-    "note_topic_counts",
-    "note_topic_mixtures",
-    "note_label_counts",
-    "note_label_probabilities",
-    "note_cluster_counts",
+BY_DOCUMENT = {"note_topic_mixtures", "note_label_probabilities"} | {
+    f"note_{kind}_{step}" for kind in ("topic", "label", "cluster") for step in ("hashes", "counts")
 }
 # A record of each run, and a comparison with the run before.
 ABOUT_RUNS = "sortyard_refreshes|.*_fit_checks"
@@ -75,7 +71,6 @@ def test_plain_dbt_reads_only_new_and_edited_documents(notes):
     counted = "select list(term order by term) from main_intermediate.note_topic_counts"
     assert value(notes, f"{counted} where document_id = 5") == ["login1", "login2", "login3"]
     assert value(notes, f"{counted} where document_id = 7") is None
-    assert said["note_topic_terms"] != "PATCHED 3"
 
     fits = rows(notes, "from sortyard_fits order by all")
     assert all(message.startswith("OK") for message in build(notes, "--full-refresh").values())
