@@ -15,7 +15,7 @@ from sortyard_models.settings import SweepSettings
 from sortyard_models.stored import INTEGERS, TEXTS, StoredFit, records
 
 # Raise this when the same input would give other scores or another recommendation.
-SWEEP_VERSION = 2
+SWEEP_VERSION = 3
 # With a single fold, this share of the rows is held out.
 HOLDOUT_SHARE = 0.2
 

@@ -42,24 +42,37 @@ class ClusterSweep(Sweep):
             raise ModelError("All rows are alike in their features: there is nothing to cluster.")
         kmeans.check_k(points, grid[-1])
 
-        def fit(rows: Points, k: int, restarts: int) -> kmeans.Run:
+        def fitter(rows: Points, restarts: int) -> Callable[[int], kmeans.Run | None]:
             start = settings.start if isinstance(settings.start, str) else "k-means++"
-            return kmeans.fresh(
-                rows, k, start=start, restarts=restarts, engine=settings.engine, seed=settings.seed
+            most = min(grid[-1], kmeans.distinct_count(rows))
+            fit = (
+                kmeans.fresh_up_to(
+                    rows,
+                    most,
+                    start=start,
+                    restarts=restarts,
+                    engine=settings.engine,
+                    seed=settings.seed,
+                )
+                if most
+                else None
             )
+            return lambda k: fit(k) if fit and k <= most else None
 
         folds = held_out_folds(len(sample), settings.sweep_folds, random)
+        fit_all = fitter(points, settings.restarts)
+        fit_folds = [fitter(points[~is_held_out], FOLD_RESTARTS) for is_held_out in folds]
         total = moments(points)[1].sum() * len(sample)
         spread = smeared(points, learned["features"])
         silhouettes = quality.Silhouettes(points, random)
         selection, partitions, judged = [], [], {}
         for k in grid:
-            run, agreements = fit(points, k, settings.restarts), []
+            run, agreements = fit_all(k), []
+            assert run
             for fold, is_held_out in enumerate(folds, start=1):
                 sse = None
-                if kmeans.distinct_count(training := points[~is_held_out]) >= k:
-                    centroids = fit(training, k, FOLD_RESTARTS).centroids
-                    labels, distances = kmeans.nearest(points, centroids)
+                if of_fold := fit_folds[fold - 1](k):
+                    labels, distances = kmeans.nearest(points, of_fold.centroids)
                     sse = np.square(distances[is_held_out]).sum()
                     agreements.append(adjusted_rand_score(run.labels, labels))
                 selection += selection_records(k, fold, {"cross_validated_sse": sse})

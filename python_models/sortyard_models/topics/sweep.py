@@ -27,6 +27,10 @@ REFINEMENTS = 2
 LEAST_GAIN = 0.01
 HOLDOUT_PARTS = 5
 SHOWN_TERMS = 20
+# A fresh fit itself starts with about a quarter more topics, and merges them down.
+NEAR_SHARE = 0.75
+# Further passes lower the perplexity by far less than LEAST_GAIN.
+MOST_PASSES = 64
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class _Trial:
 class TopicSweep(Sweep):
     def __init__(self, learner: TopicLearner) -> None:
         super().__init__(learner, learner.settings)
-        self._learner = learner
+        self._learner, self._engine = learner, learner.settings.engine
 
     def compare(self, random: np.random.Generator) -> dict[str, Any]:
         settings = self._learner.settings
@@ -60,11 +64,20 @@ class TopicSweep(Sweep):
 
         # Whole fits side by side lose less time to waiting than the cores inside one fit do.
         trials: dict[int, _Trial] = {}
-        attempt = partial(self._try, counts, folds, terms)
+        seed, attempt = self.settings.seed, partial(self._try, counts, folds, terms)
+        # A series of fits for each fold, one for all rows, and one for all with another seed.
+        series = [*((counts[~fold], seed) for fold in folds), (counts, seed), (counts, seed + 1)]
         with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
             pending = sorted(set(grid), reverse=True)
             for _ in range(1 if settings.sweep_k else 1 + REFINEMENTS):
-                trials |= zip(pending, pool.map(attempt, pending), strict=True)
+                fitting = [
+                    [pool.submit(self._fit_each, *one, run) for one in series]
+                    for run in self._runs(pending)
+                ]
+                models = [
+                    of_k for run in fitting for of_k in zip(*(f.result() for f in run), strict=True)
+                ]
+                trials |= zip(pending, pool.map(attempt, pending, models), strict=True)
                 best, rule = recommend({k: trial.perplexities for k, trial in trials.items()})
                 below = max((k for k in trials if k < best), default=best)
                 pending = sorted({round(math.sqrt(below * best))} - set(trials))
@@ -78,12 +91,35 @@ class TopicSweep(Sweep):
             "top_terms": [row for trial in ordered for row in trial.top_terms],
         }
 
-    def _try(self, counts: sparse.csr_array, folds: list[Mask], terms: pa.Array, k: int) -> _Trial:
-        seed = self.settings.seed
-        fit = partial(lda.fit, k=k, threads=1, engine=self._learner.settings.engine)
-        perplexities, selection = [], []
-        for fold, is_held_out in enumerate(folds, start=1):
-            model, held_out = fit(counts[~is_held_out], seed=seed), counts[is_held_out]
+    def _runs(self, falling: list[int]) -> list[list[int]]:
+        """Values of k so near that each fit can be narrowed from the one before."""
+        runs: list[list[int]] = []
+        for k in falling:
+            if runs and k >= NEAR_SHARE * runs[-1][-1] and self._engine == "native":
+                runs[-1].append(k)
+            else:
+                runs.append([k])
+        return runs
+
+    def _fit_each(self, counts: sparse.csr_array, seed: int, run: list[int]) -> list[lda.LdaModel]:
+        options = {"seed": seed, "threads": 1, "max_sweeps": MOST_PASSES}
+        models = [lda.fit(counts, run[0], engine=self._engine, **options)]
+        for k in run[1:]:
+            models.append(lda.narrowed(counts, models[-1], k, threads=1))
+        return models
+
+    def _try(
+        self,
+        counts: sparse.csr_array,
+        folds: list[Mask],
+        terms: pa.Array,
+        k: int,
+        models: Sequence[lda.LdaModel],
+    ) -> _Trial:
+        *of_folds, of_all, of_other_seed = models
+        seed, perplexities, selection = self.settings.seed, [], []
+        for fold, (is_held_out, model) in enumerate(zip(folds, of_folds, strict=True), start=1):
+            held_out = counts[is_held_out]
             score = partial(lda.perplexity, model=model, seed=seed, threads=1)
             whole, bound = score(held_out), lda.perplexity_bound(held_out, model, threads=1)
             selection += selection_records(
@@ -95,10 +131,10 @@ class TopicSweep(Sweep):
                 [whole] if len(folds) > 1 else [score(held_out[i::HOLDOUT_PARTS]) for i in parts]
             )
 
-        model = _largest_first(fit(counts, seed=seed))
+        model = _largest_first(of_all)
         shares = main_shares(lda.infer(counts, model, threads=1))
         topic_terms = model.topic_terms
-        other_seed = fit(counts, seed=seed + 1).topic_terms
+        other_seed = of_other_seed.topic_terms
         selection += selection_records(k, None, _scores(counts, topic_terms, shares, other_seed))
         partition = {"k": k, "groups": shares.argmax(axis=1) + 1, "shares": shares.max(axis=1)}
         return _Trial(perplexities, selection, partition, top_term_records(topic_terms, terms))

@@ -35,7 +35,7 @@ def solve_block(
     row_count, label_count = labels.shape
     # A spare column is a label that no document has, and its offset already meets the margin.
     spare = (0, BLOCK_WIDTH - label_count)
-    signs = np.pad(np.where(labels, *np.float32([1, -1])), ((0, 0), spare), constant_values=-1)
+    signs = np.pad(2 * labels.astype(np.float32) - 1, ((0, 0), spare), constant_values=-1)
     offsets = np.pad(offsets.astype(np.float32), spare, constant_values=-1)[None]
     duals, term_weights, dense_weights = (
         padded_zeros(count, BLOCK_WIDTH)

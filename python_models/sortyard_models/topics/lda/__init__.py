@@ -1,6 +1,6 @@
 """Latent Dirichlet allocation on sparse count matrices. `docs/lda.md` explains the method."""
 
-from sortyard_models.topics.lda.fitting import ALGORITHM_VERSION, fit
+from sortyard_models.topics.lda.fitting import ALGORITHM_VERSION, fit, narrowed
 from sortyard_models.topics.lda.model import LdaModel
 from sortyard_models.topics.lda.refitting import refit
 from sortyard_models.topics.lda.scoring import (
@@ -16,6 +16,7 @@ __all__ = [
     "fit",
     "infer",
     "log_likelihoods",
+    "narrowed",
     "perplexity",
     "perplexity_bound",
     "refit",

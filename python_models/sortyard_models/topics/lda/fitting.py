@@ -26,6 +26,7 @@ _SPARE_TOPIC_SHARE = 0.25
 _FEWEST_SPARE_TOPICS = 6
 _WIDER_SWEEPS = 12
 _FINAL_SWEEPS = 12
+_NARROWING_SWEEPS = 24
 _SAMPLE_ROWS_PER_TOPIC = 100
 
 
@@ -45,6 +46,12 @@ def fit(
     counts = checked_counts(counts)
     check_fit(counts, k, max_sweeps)
     return engines[engine](counts, k, seed=seed, threads=threads, max_sweeps=max_sweeps)
+
+
+def narrowed(counts: sparse.csr_array, wider: LdaModel, k: int, *, threads: int) -> LdaModel:
+    """A fit of the same counts with a few topics less, for a part of the time of a fresh one."""
+    with Workers(threads) as workers:
+        return train(checked_counts(counts), merged_down(wider, k)[0], workers, _NARROWING_SWEEPS)
 
 
 def _fit_native(
