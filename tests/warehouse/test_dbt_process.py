@@ -38,3 +38,10 @@ def test_standard_input_is_not_the_pipe_that_a_thread_waits_on(project):
     """On Windows, numpy's import would wait behind that thread."""
     code = "sys.exit(f'empty: {os.path.samestat(os.fstat(0), os.stat(os.devnull))}')"
     assert "empty: True" in refresh_with_dbt_as(project, code)
+
+
+def test_a_python_models_error_is_told_by_its_first_line(project):
+    (project / "models" / "mine.py").write_text(
+        "def model(dbt, session):\n    raise MemoryError('no room\\n\\nSee also the manual')\n"
+    )
+    assert "mine failed. MemoryError: no room" in sortyard(project, "refresh", ok=False)

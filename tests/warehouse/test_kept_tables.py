@@ -115,6 +115,18 @@ def test_a_table_that_was_changed_by_hand_or_has_a_hook_is_built_again(notes):
     assert value(notes, "select count(*) from note_topics where topic_name = 'Mine'") == 0
 
 
+def test_models_that_read_the_same_text_alike_tokenise_it_once(notes):
+    do(notes, "add topics other --from notes --id document_id --text text --k 3")
+    counts = "main_intermediate.{}_topic_counts"
+    dbt(notes, "run", "--threads", "1", "--select", "+note_topic_counts", "+other_topic_counts")
+    assert rows(notes, f"from {counts.format('other')} order by all") == rows(
+        notes, f"from {counts.format('note')} order by all"
+    )
+    ran = next((notes / "target" / "run").rglob("other_topic_counts.sql")).read_text()
+    assert "note_topic_counts" in ran
+    assert "regexp" not in ran
+
+
 def insert(table, draw):
     new = messages(draw.choice([1, 10, 120]), draw.randrange(1000))
     return pd.concat([table, new.assign(document_id=new.document_id + table.document_id.max() + 1)])

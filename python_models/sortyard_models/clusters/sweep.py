@@ -1,12 +1,13 @@
 """Compares k-means fits over k, and recommends one."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sortyard_models.clusters.learner import ClusterLearner, moments
-from sortyard_models.clusters.recipes import Points, smeared, usual_rows
+from sortyard_models.clusters.recipes import smeared, usual_rows
 from sortyard_models.errors import ModelError
 from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
 
@@ -42,37 +43,27 @@ class ClusterSweep(Sweep):
             raise ModelError("All rows are alike in their features: there is nothing to cluster.")
         kmeans.check_k(points, grid[-1])
 
-        def fitter(rows: Points, restarts: int) -> Callable[[int], kmeans.Run | None]:
-            start = settings.start if isinstance(settings.start, str) else "k-means++"
-            most = min(grid[-1], kmeans.distinct_count(rows))
-            fit = (
-                kmeans.fresh_up_to(
-                    rows,
-                    most,
-                    start=start,
-                    restarts=restarts,
-                    engine=settings.engine,
-                    seed=settings.seed,
-                )
-                if most
-                else None
-            )
-            return lambda k: fit(k) if fit and k <= most else None
-
+        start = settings.start if isinstance(settings.start, str) else "k-means++"
+        fitter = partial(
+            kmeans.fresh_up_to, start=start, engine=settings.engine, seed=settings.seed
+        )
         folds = held_out_folds(len(sample), settings.sweep_folds, random)
-        fit_all = fitter(points, settings.restarts)
-        fit_folds = [fitter(points[~is_held_out], FOLD_RESTARTS) for is_held_out in folds]
+        fit_all = fitter(points, grid[-1], restarts=settings.restarts)
+        most = [min(grid[-1], kmeans.distinct_count(points[~fold])) for fold in folds]
+        fit_folds = [
+            fitter(points[~fold], count, restarts=FOLD_RESTARTS)
+            for fold, count in zip(folds, most, strict=True)
+        ]
         total = moments(points)[1].sum() * len(sample)
         spread = smeared(points, learned["features"])
         silhouettes = quality.Silhouettes(points, random)
         selection, partitions, judged = [], [], {}
         for k in grid:
             run, agreements = fit_all(k), []
-            assert run
             for fold, is_held_out in enumerate(folds, start=1):
                 sse = None
-                if of_fold := fit_folds[fold - 1](k):
-                    labels, distances = kmeans.nearest(points, of_fold.centroids)
+                if k <= most[fold - 1]:
+                    labels, distances = kmeans.nearest(points, fit_folds[fold - 1](k).centroids)
                     sse = np.square(distances[is_held_out]).sum()
                     agreements.append(adjusted_rand_score(run.labels, labels))
                 selection += selection_records(k, fold, {"cross_validated_sse": sse})
@@ -130,6 +121,6 @@ def recommend(judged: dict[int, dict[str, float]]) -> tuple[int, str]:
     ks = narrowed(ks, lambda k: judged[k]["largest_share"] <= MOST_SHARE)
     return (
         max(ks, key=merit),
-        "The rows have no natural gaps, so it is the handy number of clusters "
-        "that are most distinct and stable.",
+        "No number leaves gaps between all clusters. Of those that leave no cluster tiny, "
+        "it is the most distinct and stable.",
     )

@@ -7,6 +7,7 @@ models:
 
   - name: int_movies__published_splits
     description: One row per film with metadata, split as scikit-learn splits the plot file's order.
+    config: {materialized: kept}
 
   - name: int_movies__labelled_plots
     description: One row per plot, with its genres and its published split.

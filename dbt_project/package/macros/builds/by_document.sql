@@ -10,7 +10,7 @@
     {% set parts = [code, sortyard._project().installed, sortyard._typed_columns(input.relation_name)] %}
     {% for parent in sortyard._parents(model) if parent.unique_id != input.unique_id %}
         {% if sortyard._document_input(parent) == input %}
-            {% do parts.append(sortyard._last_build(parent).get('recipe') or sortyard._content(parent)) %}
+            {% do parts.append(sortyard._shared('recipes').get(parent.unique_id) or sortyard._last_build(parent).get('recipe') or sortyard._content(parent)) %}
         {% elif parent.name == sortyard._declared(this).nodes.fit %}
             {#- A fit forgets the keys and words of deleted rows, which changes no other row's result. -#}
             {% do parts.append(sortyard._read_json('select to_json(max((fit_id, fitted_at))) from ' ~ parent.relation_name)) %}
@@ -18,7 +18,8 @@
             {% do parts.append(sortyard._content(parent)) %}
         {% endif %}
     {% endfor %}
-    {{ return(local_md5(tojson(parts))) }}
+    {% do sortyard._shared('recipes').update({model.unique_id: local_md5(tojson(parts))}) %}
+    {{ return(sortyard._shared('recipes')[model.unique_id]) }}
 {%- endmacro %}
 
 
@@ -71,4 +72,18 @@
     select {{ sortyard._build_key(model) }}, document_hash from sortyard_documents{{ ' where not is_built' if is_patch }};
     drop table sortyard_documents;
     drop table sortyard_changed;
+{%- endmacro %}
+
+
+{# Two models that read the same text in the same way have the same counts, so the later one copies them. #}
+{% macro _offer_rows() -%}
+    {% if model.language == 'sql' and sortyard._may_keep() %}
+        {% do sortyard._shared('twins').update({sortyard._twin_key(): 'from ' ~ this.render()}) %}
+    {% endif %}
+{%- endmacro %}
+
+
+{% macro _twin_key() -%}
+    {% set input = sortyard._document_input(model) %}
+    {{ return(local_md5(compiled_code.replace(input.relation_name, sortyard._content(input)))) }}
 {%- endmacro %}

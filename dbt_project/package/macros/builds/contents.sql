@@ -1,39 +1,26 @@
 {#
     A digest of the rows that a node has in the database, in any order, or none if it has no table.
-
-    dbt runs a node after its parents, so each is read once in a run. The digests are kept in
-    `graph`, which is the one object that all nodes share.
+    dbt runs a node after its parents, so each is read once in a run.
 #}
 {% macro _content(node) -%}
-    {% set known = sortyard._known_contents() %}
+    {% set known = sortyard._shared('contents') %}
     {% if node.unique_id not in known %}
         {% if node.config.materialized == 'ephemeral' %}
             {#- Its SQL may read the clock or a file. -#}
             {{ return(invocation_id) }}
         {% elif node.resource_type == 'source' or sortyard._built_relation(node) %}
-            {% do known.update({node.unique_id: sortyard._read_content(node.relation_name)}) %}
+            {% do known.update({node.unique_id: sortyard._read_content(node.relation_name, sortyard._typed_columns(node.relation_name))}) %}
         {% endif %}
     {% endif %}
     {{ return(known.get(node.unique_id)) }}
 {%- endmacro %}
 
 
-{% macro _known_contents() -%}
-    {{ return(graph.setdefault('sortyard_contents_' ~ invocation_id, {})) }}
-{%- endmacro %}
-
-
-{% macro _read_content(relation) -%}
-    {% set columns = sortyard._typed_columns(relation) %}
+{% macro _read_content(relation, columns=none) -%}
+    {% set columns = columns or sortyard._read_json(sortyard._columns_query(relation)) %}
     {{ return(local_md5(tojson(columns) ~ sortyard._read_json(
         "select to_json(concat(count(*), ' ', sum(" ~ sortyard._row_hash(columns) ~ '))) from ' ~ relation
     ))) }}
-{%- endmacro %}
-
-
-{# Pairs of a name and a type. #}
-{% macro _typed_columns(relation) -%}
-    {{ return(sortyard._read_json('select to_json(list([column_name, column_type])) from (describe from ' ~ relation ~ ')')) }}
 {%- endmacro %}
 
 

@@ -15,10 +15,10 @@
 {%- endmacro %}
 
 
+{# As it was when this run began. #}
 {% macro _last_build(node) -%}
-    {{ return(sortyard._read_json(
-        'select to_json(builds) from sortyard_meta.builds where relation = ' ~ sortyard._build_key(node)
-    ) or {}) }}
+    {% set builds = sortyard._read_once('select json_group_object(relation, builds) from sortyard_meta.builds') or {} %}
+    {{ return(builds.get(node.schema ~ '.' ~ node.alias, {})) }}
 {%- endmacro %}
 
 

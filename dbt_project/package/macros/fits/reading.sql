@@ -23,9 +23,34 @@
 {%- endmacro %}
 
 
+{# A dict that lasts for one run. `graph` is the one object that all nodes share. #}
+{% macro _shared(name) -%}
+    {{ return(graph.setdefault('sortyard_' ~ name ~ invocation_id, {})) }}
+{%- endmacro %}
+
+
+{# For a query of what is built before the node that asks, and so stays as it is for the run. #}
+{% macro _read_once(query) -%}
+    {% set known = sortyard._shared('answers') %}
+    {% if query not in known %}{% do known.update({query: sortyard._read_json(query)}) %}{% endif %}
+    {{ return(known[query]) }}
+{%- endmacro %}
+
+
+{# Pairs of a name and a type, for a relation that is built before the node that asks. #}
+{% macro _typed_columns(relation) -%}
+    {{ return(sortyard._read_once(sortyard._columns_query(relation))) }}
+{%- endmacro %}
+
+
+{% macro _columns_query(relation) -%}
+    select to_json(list([column_name, column_type])) from (describe from {{ relation }})
+{%- endmacro %}
+
+
 {% macro _fit_settings(fit) -%}
     {% set table = sortyard._existing(fit) %}
-    {{ return((sortyard._read_json('select settings from ' ~ table ~ ' order by fit_id desc limit 1') if table else none) or {}) }}
+    {{ return((sortyard._read_once('select settings from ' ~ table ~ ' order by fit_id desc limit 1') if table else none) or {}) }}
 {%- endmacro %}
 
 
@@ -60,6 +85,6 @@
 {# A column of fits that a later release added. The table has it only once its own node has run. #}
 {% macro _later_column(fit, name, type) -%}
     {% set table = sortyard._existing(fit) if fit and fit is not string else none %}
-    {% set has_it = table and name in adapter.get_columns_in_relation(table) | map(attribute='name') %}
+    {% set has_it = table and name in sortyard._typed_columns(table) | map('first') %}
     {{ return(name if has_it else 'cast(null as ' ~ type ~ ')') }}
 {%- endmacro %}

@@ -59,7 +59,7 @@
 {% macro _column_types(relation, needed) -%}
     {% set types = {} %}
     {% if execute and flags.WHICH in ['run', 'build', 'retry'] and not relation.is_cte %}
-        {% set columns = run_query('describe ' ~ relation.render()).rows %}
+        {% set columns = sortyard._typed_columns(relation.render()) %}
         {% for column in columns %}{% do types.update({column[0] | lower: column[1]}) %}{% endfor %}
         {% for name in needed if name | lower not in types %}
             {{ exceptions.raise_compiler_error(

@@ -127,7 +127,7 @@
 {# How a model reads text, as a dict, from its fit or its wording step. Empty if it reads none. #}
 {% macro wording(relation) -%}
     {% set table = sortyard._existing(relation) if relation else none %}
-    {% set columns = adapter.get_columns_in_relation(table) | map(attribute='name') | list if table else [] %}
+    {% set columns = sortyard._typed_columns(table) | map('first') | list if table else [] %}
     {% set order = ' order by fit_id desc limit 1' if 'fit_id' in columns %}
-    {{ return((sortyard._read_json('select wording from ' ~ table ~ order) if 'wording' in columns else none) or {}) }}
+    {{ return((sortyard._read_once('select wording from ' ~ table ~ order) if 'wording' in columns else none) or {}) }}
 {%- endmacro %}
