@@ -90,7 +90,16 @@ def names(
         known = set(" ".join(map(spell, leading[topic][:20])).casefold().split()) | {"not", *LINKS}
         if name and name not in chosen.values() and set(re.split(",? ", name.casefold())) <= known:
             chosen[topic] = name
-    taken = [name.casefold().replace(",", "").split() for name in chosen.values()]
+    # By each of their words, so that a proposal is compared with few of a thousand names.
+    taken: dict[str, list[list[str]]] = {}
+
+    def take(name: str) -> None:
+        words = name.casefold().replace(",", "").split()
+        for word in words:
+            taken.setdefault(word, []).append(words)
+
+    for name in chosen.values():
+        take(name)
     for topic in sorted(set(range(len(weights))) - set(chosen)):
         own_words = [
             words for words, main in zip(sample.terms, sample.topics, strict=True) if main == topic
@@ -98,10 +107,11 @@ def names(
         for parts in _proposals(leading[topic], own_words, stop_words, is_form_of):
             words = " ".join(parts).split()
             chosen[topic] = ", ".join(map(spell, parts))
-            if not any(_say_the_same(words, other, is_form_of) for other in taken):
+            alike = (other for word in taken if is_form_of(words[0], word) for other in taken[word])
+            if not any(_say_the_same(words, other, is_form_of) for other in alike):
                 break
         chosen.setdefault(topic, terms[int(topic_terms[topic].argmax())])
-        taken.append(chosen[topic].casefold().replace(",", "").split())
+        take(chosen[topic])
     return [chosen[topic] for topic in range(len(weights))]
 
 
@@ -247,6 +257,7 @@ def _form_test(languages: list[str]) -> Callable[[str, str], bool]:
         plain = IRREGULAR.get(word, word.replace("-", ""))
         return [stemmer.stemWord(plain) for stemmer in stemmers]
 
+    @cache
     def is_form_of(first: str, second: str) -> bool:
         if UNSPACED.search(first):
             return first in second or second in first
