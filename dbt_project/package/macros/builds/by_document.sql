@@ -5,12 +5,13 @@
     Its recipe is a digest of all but the input's rows. It is empty for any other node.
 #}
 {% macro _document_recipe(code) -%}
-    {% set input = sortyard._document_input(model) %}
-    {% if not input or flags.EMPTY %}{{ return('') }}{% endif %}
+    {% set input, recipes = sortyard._document_input(model), sortyard._shared('recipes') %}
+    {% do recipes.update({model.unique_id: ''}) %}
+    {% if not input or flags.EMPTY or sortyard._has_own_hook() %}{{ return('') }}{% endif %}
     {% set parts = [code, sortyard._project().installed, sortyard._typed_columns(input.relation_name)] %}
     {% for parent in sortyard._parents(model) if parent.unique_id != input.unique_id %}
         {% if sortyard._document_input(parent) == input %}
-            {% do parts.append(sortyard._shared('recipes').get(parent.unique_id) or sortyard._last_build(parent).get('recipe') or sortyard._content(parent)) %}
+            {% do parts.append(recipes.get(parent.unique_id, sortyard._last_build(parent).get('recipe')) or sortyard._content(parent)) %}
         {% elif parent.name == sortyard._declared(this).nodes.fit %}
             {#- A fit forgets the keys and words of deleted rows, which changes no other row's result. -#}
             {% do parts.append(sortyard._read_json('select to_json(max((fit_id, fitted_at))) from ' ~ parent.relation_name)) %}
@@ -18,14 +19,14 @@
             {% do parts.append(sortyard._content(parent)) %}
         {% endif %}
     {% endfor %}
-    {% do sortyard._shared('recipes').update({model.unique_id: local_md5(tojson(parts))}) %}
-    {{ return(sortyard._shared('recipes')[model.unique_id]) }}
+    {% do recipes.update({model.unique_id: local_md5(tojson(parts))}) %}
+    {{ return(recipes[model.unique_id]) }}
 {%- endmacro %}
 
 
 {% macro _document_input(node) -%}
     {% set name = node.config.meta.get('sortyard', {}).get('by_document') if node.config.materialized == 'kept' %}
-    {{ return(sortyard._node(name) if name else none) }}
+    {{ return(sortyard._node(name) if name and sortyard._node(name).relation_name else none) }}
 {%- endmacro %}
 
 
@@ -77,7 +78,7 @@
 
 {# Two models that read the same text in the same way have the same counts, so the later one copies them. #}
 {% macro _offer_rows() -%}
-    {% if model.language == 'sql' and sortyard._may_keep() %}
+    {% if model.language == 'sql' %}
         {% do sortyard._shared('twins').update({sortyard._twin_key(): 'from ' ~ this.render()}) %}
     {% endif %}
 {%- endmacro %}

@@ -9,7 +9,8 @@
     {{ run_hooks(pre_hooks) }}
 
     {% set origin, code = sortyard._origin(model), sortyard._code_digest() %}
-    {% set last = sortyard._last_build(model) if existing and existing.is_table and sortyard._may_keep() else {} %}
+    {% set may_keep = not (should_full_refresh() or sortyard._has_own_hook()) %}
+    {% set last = sortyard._last_build(model) if existing and existing.is_table and may_keep else {} %}
     {% set recipe = sortyard._document_recipe(code) %}
     {% set is_same = last.origin == origin and last.code == code %}
     {% set is_sound = (is_same or (recipe and last.recipe == recipe)) and last.content == sortyard._read_content(this.render()) %}
@@ -23,7 +24,7 @@
 
     {% set changed_count = sortyard._find_changed_documents(is_sound) if recipe else none %}
     {% set is_patch = changed_count is not none %}
-    {% set twin_query = sortyard._shared('twins').get(sortyard._twin_key()) if recipe and sortyard._may_keep() else none %}
+    {% set twin_query = sortyard._shared('twins').get(sortyard._twin_key()) if recipe else none %}
     {% set staged = make_intermediate_relation(target_relation) %}
     {% if load_cached_relation(staged) %}{% do adapter.drop_relation(staged) %}{% endif %}
     {#- A Python model writes through a connection of its own, so the transaction begins after it. -#}
@@ -59,9 +60,9 @@
 {% endmaterialization %}
 
 
-{% macro _may_keep() -%}
-    {% for hook in pre_hooks + post_hooks if not hook.sql.startswith('{{ sortyard._') %}{{ return(false) }}{% endfor %}
-    {{ return(not should_full_refresh()) }}
+{% macro _has_own_hook() -%}
+    {% for hook in pre_hooks + post_hooks if not hook.sql.startswith('{{ sortyard._') %}{{ return(true) }}{% endfor %}
+    {{ return(false) }}
 {%- endmacro %}
 
 
