@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# onnxruntime, which the encoders need, has no build for a later Python yet.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # The folder with lego/, movies/ and more/, for `make bench`.
 DATA ?= ../shared/data
@@ -13,10 +14,12 @@ $(error .venv was made with $(shell $(BIN)/python --version). Delete it to use $
 endif
 endif
 
-.PHONY: demo test test-all lint bench lock
+.PHONY: gensim demo test test-all lint bench lock
 
 demo: .venv/base
 	$(BIN)/sortyard demo
+
+gensim: .venv/base .venv/gensim
 
 test: .venv/dev
 	$(BIN)/pytest -n 2 -m "not slow"
@@ -42,11 +45,12 @@ bench: .venv/all .venv/bench
 	$(BIN)/python benchmarks/end_to_end.py $(DATA)
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.14 --all-extras --upgrade --no-header \
 		--no-annotate pyproject.toml --output-file requirements.lock
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sortyard needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
+		{ echo "Sortyard needs Python 3.14 or later. Name yours, as in: make PYTHON=python3.15"; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 
@@ -58,8 +62,20 @@ $(BIN)/uv:
 	$(INSTALL) --editable '.[$*]'
 	@touch $@
 
+# gensim has no wheel for Python 3.14, and the C files in its source are too old to compile, so its
+# build is left to make them again. It omits the Cython source of one, a spelling search that
+# Sortyard never calls.
+.venv/gensim: | $(BIN)/uv
+	rm -rf .venv/gensim-*
+	$(BIN)/python -m pip download --quiet --no-deps --no-binary gensim --dest .venv gensim==4.4.0
+	tar -xf .venv/gensim-4.4.0.tar.gz -C .venv --exclude '*.c' --exclude '*.cpp'
+	echo 'FastSS = editdist = None' > .venv/gensim-4.4.0/gensim/similarities/fastss.pyx
+	CFLAGS='-O2 -g0' $(INSTALL) .venv/gensim-4.4.0
+	rm -rf .venv/gensim-*
+	@touch $@
+
 # PyTorch comes through pip, which honours a local or CPU-only source where one is configured.
-.venv/all: .venv/dev
+.venv/all: .venv/dev .venv/gensim
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock torch
 	$(INSTALL) --editable '.[dev,encoder,networks,bert,spark]'
 	@touch $@

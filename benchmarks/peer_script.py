@@ -44,7 +44,7 @@ def converged(documents: Iterable[list[str]], k: int) -> tomotopy.LDAModel:
     return model
 
 
-def compare_k(documents: "pd.Series[Any]", points: Any) -> pd.DataFrame:
+def compare_k(documents: pd.Series[Any], points: Any) -> pd.DataFrame:
     """The study's values of k, on one held-out fifth. Sortyard holds out each fifth in turn."""
     train, held_out = train_test_split(np.arange(len(documents)), test_size=0.2, random_state=0)
     scores = []
@@ -57,7 +57,7 @@ def compare_k(documents: "pd.Series[Any]", points: Any) -> pd.DataFrame:
     return pd.DataFrame(scores, columns=["k", "log_likelihood", "sse"])
 
 
-def topics(name: str, documents: "pd.Series[Any]", k: int) -> Tables:
+def topics(name: str, documents: pd.Series[Any], k: int) -> Tables:
     documents = documents[documents.map(len) > 0]
     model = converged(documents, k)
     terms = pd.DataFrame(
@@ -119,7 +119,7 @@ def movies(folder: Path) -> Tables:
     # Like Sortyard, it ends by learning from the devtest rows too.
     probabilities = classifier.fit(features[rest], truth[rest]).predict_proba(features)
 
-    def predicted(keys: "pd.Series[Any]", scores: Any) -> pd.DataFrame:
+    def predicted(keys: pd.Series[Any], scores: Any) -> pd.DataFrame:
         rows, columns = np.nonzero(scores >= threshold)
         return pd.DataFrame(
             {"document_id": keys.to_numpy()[rows], "label": binarizer.classes_[columns]}

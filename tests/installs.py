@@ -5,18 +5,10 @@ import subprocess
 import sys
 import warnings
 
-import pytest
-
 from support import BIN, REPOSITORY, run
 
 GIT_URL = f"sortyard @ git+{REPOSITORY.as_uri()}"
 LOCKED = ("--constraint", REPOSITORY / "requirements.lock")
-
-
-def find_python(version):
-    if sys.version.startswith(f"{version}."):
-        return sys.executable
-    return shutil.which(f"python{version}") or pytest.skip(f"python{version} is not on the PATH")
 
 
 def build_wheel(folder):
@@ -24,9 +16,9 @@ def build_wheel(folder):
     return next(folder.glob("*.whl"))
 
 
-def install(folder, *arguments, python=sys.executable):
+def install(folder, *arguments):
     """Returns the folder of the programs."""
-    run(BIN / "uv", "venv", "--python", python, folder / "venv")
+    run(BIN / "uv", "venv", "--python", sys.executable, folder / "venv")
     # `--no-config` leaves out the constraints that pyproject.toml has for the lock file.
     run(BIN / "uv", "pip", "install", "--python", folder / "venv", "--no-config", *arguments)
     return folder / "venv" / "bin"

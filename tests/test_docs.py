@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from installs import GIT_URL, build_wheel, find_python, install, run_offline
+from installs import GIT_URL, build_wheel, install, run_offline
 from sortyard.dbt.project import templates
 from sortyard.declarations.document import KINDS
 from sortyard.declarations.models import LabelEntry, TopicEntry
@@ -17,6 +17,7 @@ from sortyard_models.labels.settings import LabelSettings
 from sortyard_models.topics.settings import TopicSettings
 from support import BIN, REPOSITORY, rows, value
 
+FROM_THE_INDEX_ALONE = ("--only-binary", "dbt-core-experimental-parser")
 DOCS = REPOSITORY / "docs"
 
 
@@ -28,14 +29,12 @@ def lowest_versions_from_a_wheel(folder):
     """Each dependency at its lower bound, so a bound that cannot be installed fails too."""
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     lowest = [re.sub(r"^([\w-]+)>=", r"\1==", line) for line in project["dependencies"]]
-    return install(folder, build_wheel(folder), *lowest, python=find_python("3.11"))
+    return install(folder, *FROM_THE_INDEX_ALONE, build_wheel(folder), *lowest)
 
 
-def newest_python_and_dbt_from_git(folder):
+def newest_versions_from_git(folder):
     """Without the lock file, as pip would choose, so a missing upper bound fails."""
-    from_the_index_alone = ("--only-binary", "dbt-core-experimental-parser")
-    wanted = (GIT_URL, "dbt-core==1.12.*")
-    return install(folder, *from_the_index_alone, *wanted, python=find_python("3.14"))
+    return install(folder, *FROM_THE_INDEX_ALONE, GIT_URL)
 
 
 def this_environment(folder):
@@ -44,7 +43,7 @@ def this_environment(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "installed", [this_environment, lowest_versions_from_a_wheel, newest_python_and_dbt_from_git]
+    "installed", [this_environment, lowest_versions_from_a_wheel, newest_versions_from_git]
 )
 def test_the_tutorials_commands_with_no_network(installed, tmp_path):
     path = f"{installed(tmp_path)}{os.pathsep}{os.environ['PATH']}"

@@ -1,6 +1,6 @@
 name: sortyard
 version: "0.2.0"
-require-dbt-version: [">=1.11.0", "<2.0.0"]
+require-dbt-version: [">=1.12.0", "<2.0.0"]
 
 macro-paths: [macros]
 

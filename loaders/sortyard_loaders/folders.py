@@ -51,7 +51,7 @@ class Folder:
     """The version of each file, by its path from `base`, in the order of the names."""
 
     @staticmethod
-    def find(path: Path, name: str, options: ReadOptions) -> "Folder":
+    def find(path: Path, name: str, options: ReadOptions) -> Folder:
         base = next(folder for folder in (path, *path.parents) if folder.is_dir())
         pattern = "**/*" if base == path else str(path.relative_to(base))
         found = (match.relative_to(base) for match in base.glob(pattern) if not match.is_dir())

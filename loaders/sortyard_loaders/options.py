@@ -69,7 +69,7 @@ class ReadOptions:
                 raise LoadError(f"{option} takes a number from 0 up, not {count}.")
         try:
             codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
-        except (LookupError, TypeError, AttributeError):
+        except LookupError, TypeError, AttributeError:
             raise LoadError(f"--encoding {self.encoding!r} is not a known encoding.") from None
 
     @property

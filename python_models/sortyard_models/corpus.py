@@ -27,7 +27,7 @@ class TermMatrix:
     counts: sparse.csr_array  # (n_documents, n_terms), float32
     lengths: NDArray[np.float64]  # (n_documents,), with the tokens outside the vocabulary
 
-    def __getitem__(self, rows: Mask | NDArray[np.intp] | slice) -> "TermMatrix":
+    def __getitem__(self, rows: Mask | NDArray[np.intp] | slice) -> TermMatrix:
         return TermMatrix(self.counts[rows], self.lengths[rows])
 
     @property
@@ -47,7 +47,7 @@ class TermMatrix:
             else None
         )
 
-    def capped(self) -> "TermMatrix":
+    def capped(self) -> TermMatrix:
         """The counts to learn from, in which no single document outweighs the corpus."""
         counts = self.counts
         weights = _length_weights(counts.sum(axis=1, dtype=np.float64))

@@ -51,7 +51,7 @@ class Changes:
     teaching_weight: float = 0  # the new rows' share of the rows that teach
 
     @staticmethod
-    def since(fit: StoredFit, rows: Rows, teaching: tuple[Mask, Mask] | None) -> "Changes":
+    def since(fit: StoredFit, rows: Rows, teaching: tuple[Mask, Mask] | None) -> Changes:
         """`teaching` marks the rows that a fit learns from: then, and now. By default all do."""
         rows, hashes = rows.as_known_to(fit), fit.vector("training_hashes")
         taught, teaches = teaching or (np.ones(len(hashes), bool), np.ones(len(rows), bool))

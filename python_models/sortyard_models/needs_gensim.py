@@ -1,4 +1,4 @@
-"""gensim is installed with Sortyard only on the Pythons for which it has a wheel."""
+"""gensim is not installed with Sortyard, since it has no wheel for today's Pythons."""
 
 from importlib.util import find_spec
 
@@ -9,5 +9,5 @@ def require_gensim(user: str, alternative: str) -> None:
     if find_spec("gensim") is None:
         raise ModelError(
             f"{user} needs gensim, which is not installed: it has no wheel for Python 3.14 or "
-            f"later. Install Sortyard on Python 3.11 to 3.13, or {alternative}."
+            f"later. Compile it with `make gensim` in a clone of Sortyard, or {alternative}."
         )

@@ -1,15 +1,12 @@
 """A bar for work that takes minutes: on standard error, or through whoever started dbt."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 # Each is told what is being done, and the share that is done.
 listeners: list[Callable[[str, float], None]] = []
 
 
-def track(items: Sequence[Item], doing: str) -> Iterator[Item]:
+def track[Item](items: Sequence[Item], doing: str) -> Iterator[Item]:
     from tqdm import tqdm
 
     shown = tqdm(items, doing, leave=False, unit="batch", disable=True if listeners else None)

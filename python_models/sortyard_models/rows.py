@@ -21,12 +21,12 @@ class Rows:
     keys: pa.Array
     key_texts: pa.Array  # as a fit stores them, whatever their type and the time zone
     hashes: NDArray[np.uint64]
-    as_in_format_1: Callable[[], "Rows"] | None = None
+    as_in_format_1: Callable[[], Rows] | None = None
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def as_known_to(self, fit: StoredFit) -> "Rows":
+    def as_known_to(self, fit: StoredFit) -> Rows:
         if self.as_in_format_1 and not fit.has("hashes_key_text"):
             return self.as_in_format_1()
         return self

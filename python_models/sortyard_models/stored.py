@@ -55,7 +55,7 @@ class StoredFit:
     row: pa.Table
 
     @staticmethod
-    def build(values: Mapping[str, Any], schema: pa.Schema) -> "StoredFit":
+    def build(values: Mapping[str, Any], schema: pa.Schema) -> StoredFit:
         """A column that `values` lacks is null."""
         cells = [_cell(values.get(field.name), field.type) for field in schema]
         return StoredFit(pa.table(cells, schema=schema))

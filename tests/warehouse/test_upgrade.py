@@ -86,7 +86,9 @@ def test_a_project_of_format_1_upgrades_whole(released, tmp_path):
     # Text is read and classified otherwise since that release. Nothing else is fitted again.
     assert (printed.count(", kept)"), printed.count(" term_version)")) == (1, 2)
     assert history < set(rows(project, f"select {columns['sortyard_fits']} from sortyard_fits"))
-    assert sum(map(tuple.__eq__, topic_ids, rows(project, assigned))) >= 0.9 * len(topic_ids)
+    assert sum(map(tuple.__eq__, topic_ids, rows(project, assigned), strict=True)) >= 0.9 * len(
+        topic_ids
+    )
     assert dict(rows(project, "select topic_id, topic_name from note_topics")).keys() == {
         1,
         2,

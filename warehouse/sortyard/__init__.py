@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 __all__ = ["PublishedModel"]
 
 
-def __getattr__(name: str) -> "type[PublishedModel]":
+def __getattr__(name: str) -> type[PublishedModel]:
     """Imported on first use, since every command loads this package and few need pandas."""
     if name != "PublishedModel":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

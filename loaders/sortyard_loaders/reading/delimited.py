@@ -60,7 +60,7 @@ def _store_in_bulk(
     )
     try:
         table = store_csv(scratch, file.path, len(header.names), dialect=settings)
-    except (duckdb.InvalidInputException, duckdb.ConversionException):
+    except duckdb.InvalidInputException, duckdb.ConversionException:
         return None
     # The count proves that no two lines were merged, and that a row's place gives its line.
     if scratch.fetch(f"select count(*) from {table}") != [(file.line_count - header.last_row,)]:

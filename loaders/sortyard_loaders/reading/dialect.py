@@ -33,7 +33,7 @@ class Dialect:
     """A space follows each delimiter."""
     skipped_lines: int = 0
 
-    def split(self, lines: Iterable[str], *, strict: bool) -> "Reader":
+    def split(self, lines: Iterable[str], *, strict: bool) -> Reader:
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
         return csv.reader(
             lines,

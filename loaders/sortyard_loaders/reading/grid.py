@@ -67,10 +67,10 @@ class Grid:
         names = ", ".join(map(repr, columns))
         raise LoadError(f"{self.label} has no column {name!r} for {option}. It has {names}.")
 
-    def where(self, condition: str) -> "Grid":
+    def where(self, condition: str) -> Grid:
         return replace(self, rows=f"(from {self.rows} where {condition})")
 
-    def noting(self, *notes: str) -> "Grid":
+    def noting(self, *notes: str) -> Grid:
         return replace(self, notes=self.notes + notes)
 
 

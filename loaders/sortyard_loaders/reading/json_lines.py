@@ -50,7 +50,9 @@ def read_json(scratch: Scratch, file: TextFile, *, is_array: bool) -> Grid:
         for i in range(len(keys))
     )
     [kinds] = scratch.fetch(f"select {kinds_in} from {table}")
-    columns = tuple(map(_typed, named_columns(keys), (set(found or ()) for found in kinds)))
+    columns = tuple(
+        map(_typed, named_columns(keys), (set(found or ()) for found in kinds), strict=True)
+    )
     return Grid(file.label, table, columns, unit, notes=file.notes)
 
 

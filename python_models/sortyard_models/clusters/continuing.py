@@ -33,7 +33,7 @@ class Predecessor:
     members: NDArray[np.int32]  # for each point, its old cluster's place, or -1
 
     @staticmethod
-    def of(fit: StoredFit, rows: Rows, encoded: Encoded, features: Features) -> "Predecessor":
+    def of(fit: StoredFit, rows: Rows, encoded: Encoded, features: Features) -> Predecessor:
         old = features_of(fit)
         original = [
             {f["feature"]: in_own_units(f, value) for f, value in zip(old, row, strict=True)}

@@ -18,7 +18,7 @@ class Plane:
     origin: NDArray[np.float64]
 
     @staticmethod
-    def through(sample: Points, features: list[dict[str, Any]]) -> "Plane":
+    def through(sample: Points, features: list[dict[str, Any]]) -> Plane:
         """One or two features are drawn in their own units, and more by principal components."""
         if len(features) > 2:
             axes = principal_axes(sparse.csr_array(sample).toarray())

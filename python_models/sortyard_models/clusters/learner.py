@@ -147,7 +147,7 @@ class ClusterLearner(Learner):
 
     def _train(
         self, points: Points, features: list[dict[str, Any]], refit: Refit, old: Predecessor | None
-    ) -> "Run":
+    ) -> Run:
         from sortyard_models.clusters import kmeans
 
         settings = self.settings
@@ -174,7 +174,7 @@ def moments(points: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     return means, np.maximum((points * points).mean(axis=0) - np.square(means), 0)
 
 
-def _by_first_appearance(run: "Run") -> NDArray[np.intp]:
+def _by_first_appearance(run: Run) -> NDArray[np.intp]:
     first_rows = np.full(len(run.centroids), len(run.labels))
     np.minimum.at(first_rows, run.labels, np.arange(len(run.labels)))
     return np.argsort(first_rows, kind="stable")

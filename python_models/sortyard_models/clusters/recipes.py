@@ -1,7 +1,7 @@
 """Recipes turn input rows into points. One is learned at the fit, then applied unchanged."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from sortyard_models.errors import ModelError
 from sortyard_models.rows import Mask
 from sortyard_models.stored import NUMBERS, TEXTS, StoredFit, records
 
-Points: TypeAlias = NDArray[np.float64] | sparse.csr_array
+type Points = NDArray[np.float64] | sparse.csr_array
 
 # A coordinate is (value - center) / scale. The center is the mean, so an imputed value is 0.
 # Where a feature has a log unit, the value is first transformed.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,13 +27,11 @@ from sortyard_models.sketches import Committed
 from sortyard_models.stored import HISTORY
 
 Declared = Mapping[str, Any]
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _TURN = threading.RLock()
 
 
-def in_turn(node: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def in_turn[**Arguments, Result](node: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Runs one Python model at a time, while SQL models go on beside it.
 
     Each uses every core already, and first imports of scipy on two threads can meet half-way.

@@ -47,7 +47,7 @@ def wording(
 
 
 def _learn(
-    reader: "Texts", settings: dict[str, Any], *, is_classifier: bool
+    reader: Texts, settings: dict[str, Any], *, is_classifier: bool
 ) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """The wording, and those parts of it that lie far above their thresholds."""
     texts = sorted(set(reader.sample()["text"].drop_null().to_pylist()))

@@ -60,7 +60,7 @@ def topic_learner(
     wording: Relation | None = None,
     session: Session | None = None,
     node: Any = None,
-) -> "TopicLearner":
+) -> TopicLearner:
     """An encoder needs `session`, and `node`, which is `dbt.this`, to keep its embeddings."""
     from sortyard_models.topics.engine import Phrases
     from sortyard_models.topics.learner import TopicLearner
@@ -95,7 +95,7 @@ def topic_learner(
 
 
 @in_turn
-def topic_sweep(learner: "TopicLearner") -> Sweep:
+def topic_sweep(learner: TopicLearner) -> Sweep:
     from sortyard_models.topics.embedding.engine import EmbeddingEngine
     from sortyard_models.topics.embedding.sweep import EmbeddingSweep
     from sortyard_models.topics.sweep import TopicSweep

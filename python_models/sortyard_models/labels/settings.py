@@ -91,7 +91,7 @@ class LabelSettings(TermSettings):
         return self.variant in ("linear", "bert")
 
     @property
-    def sentence_encoder(self) -> "Encoder | None":
+    def sentence_encoder(self) -> Encoder | None:
         from sortyard_models.embeddings.encoder import Encoder
 
         length = self.max_length if self.engine == "bert" else None

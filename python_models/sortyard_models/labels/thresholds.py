@@ -47,11 +47,11 @@ def choose_thresholds(probabilities: NDArray[np.float32], labels: csr_array) -> 
         own = _best_log_odds(hits[label], predicted[label], examples[label])
         trust = examples[label] / (examples[label] + HALF_TRUST_EXAMPLES)
         log_odds[label] += trust * (own - shared)
-    return (1 / (1 + np.exp(-log_odds))).astype(np.float32)
+    return np.asarray(1 / (1 + np.exp(-log_odds)), np.float32)
 
 
 def _count_at_each_cut(values: NDArray[np.float32]) -> NDArray[np.intp]:
-    return len(values) - np.searchsorted(np.sort(values), _CUTS)
+    return np.asarray(len(values) - np.searchsorted(np.sort(values), _CUTS))
 
 
 def _best_log_odds(hits: NDArray[np.intp], predicted: NDArray[np.intp], examples: int) -> float:

@@ -57,7 +57,7 @@ class EachOptionOnce(TyperCommand):
 
 def open_workspace(
     folder: Path, target: str | None = None, profiles_dir: Path | None = None
-) -> "Workspace":
+) -> Workspace:
     from sortyard.store.workspace import Workspace
 
     return Workspace.at(folder, target, profiles_dir)

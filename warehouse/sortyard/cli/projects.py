@@ -245,7 +245,7 @@ def labels(
     _declare(workspace, "labels", name, entry)
 
 
-def _declare(workspace: "Workspace", kind: str, name: str, entry: dict[str, Any]) -> None:
+def _declare(workspace: Workspace, kind: str, name: str, entry: dict[str, Any]) -> None:
     from sortyard.declarations.adding import declare
 
     declare(workspace, kind, name, entry)

@@ -107,7 +107,7 @@ def run_dbt(
     return list(outcome["nodes"])
 
 
-def _follow(process: "subprocess.Popen[str]", update: progress.Update) -> dict[str, Any] | None:
+def _follow(process: subprocess.Popen[str], update: progress.Update) -> dict[str, Any] | None:
     running: list[str] = []
     total, done, outcome = 0, 0, None
     for line in process.stdout or ():
@@ -173,7 +173,7 @@ def _problem(test: Node, copy: Path) -> str:
     try:
         with database.connect(copy, read_only=True) as connection:
             [row, *more] = database.records(connection, f"from ({test['sql']}\n) limit 10")
-    except (duckdb.Error, ValueError):
+    except duckdb.Error, ValueError:
         return f"{test['name']}: {test['message']}"
     if test["name"].endswith("_gates"):
         return "\n".join(found["problem"] for found in (row, *more))

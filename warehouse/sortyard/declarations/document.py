@@ -23,7 +23,7 @@ class Document:
     content: CommentedMap
 
     @staticmethod
-    def read(folder: Path) -> "Document":
+    def read(folder: Path) -> Document:
         path = folder / FILE_NAME
         try:
             text = path.read_text("utf-8-sig") if path.exists() else HEADER

@@ -41,7 +41,7 @@ class PublishedModel:
     merges: dict[int, int | None]
 
     @staticmethod
-    def read(warehouse: Path | str, name: str, schema: str = "main") -> "PublishedModel":
+    def read(warehouse: Path | str, name: str, schema: str = "main") -> PublishedModel:
         with attached(Path(warehouse)) as connection:
             catalog = Catalog(connection, schema)
             stored = catalog.recorded("scoring_queries")

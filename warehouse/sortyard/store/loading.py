@@ -33,7 +33,7 @@ class LoadRequest:
     @staticmethod
     def for_file(
         workspace: Workspace, name: str, file: ListedFile, *, accept_row_loss: bool
-    ) -> "LoadRequest":
+    ) -> LoadRequest:
         """Beside the studies, their tables are filled only by their own loaders."""
         if workspace.has_studies and name == "penguins" and file.options == ReadOptions():
             return LoadRequest(penguins=file.path, accept_row_loss=accept_row_loss)

@@ -18,9 +18,7 @@ class Workspace:
     options: tuple[str, ...] = ()  # those of the command line that chose the profile
 
     @staticmethod
-    def at(
-        folder: Path, target: str | None = None, profiles_dir: Path | None = None
-    ) -> "Workspace":
+    def at(folder: Path, target: str | None = None, profiles_dir: Path | None = None) -> Workspace:
         root = folder.resolve()
         if root.exists() and not root.is_dir():
             raise CommandError(f"The workspace {root} is not a folder.")

@@ -1,5 +1,7 @@
 with weights as (
-    {{ sortyard.fit_tf_idf(sortyard.portable(ref('movie_label_counts')), ref('movie_label_fit').include(database=false)) }}
+    {{ sortyard.fit_tf_idf(
+        sortyard.portable(ref('movie_label_counts')), ref('movie_label_fit').include(database=false)
+    ) }}
 )
 
 select

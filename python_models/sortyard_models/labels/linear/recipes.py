@@ -44,7 +44,7 @@ class Trainer:
     pool: Executor
     _latents: dict[bytes, Vectors] = field(default_factory=dict)
 
-    def of_commonest_labels(self, count: int) -> "Trainer":
+    def of_commonest_labels(self, count: int) -> Trainer:
         """It shares this one's latent directions, which do not depend on the labels."""
         if self.labels.shape[1] <= count:
             return self

@@ -1,7 +1,7 @@
 """The compiled loops. Indices are unchecked: callers guarantee that they are in range."""
 
 from collections.abc import Callable
-from typing import ParamSpec, cast
+from typing import cast
 
 import numba
 import numpy as np
@@ -16,12 +16,10 @@ _FIRST_MOMENT, _SECOND_MOMENT, _FIRST_FACTOR, _SECOND_FACTOR = range(4)
 # Pairs handled together: few enough that the weights gathered for them stay in the L1 cache.
 TILE = 64
 
-_Arguments = ParamSpec("_Arguments")
 
-
-def _kernel(function: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
+def _kernel[**Arguments](function: Callable[Arguments, None]) -> Callable[Arguments, None]:
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    return cast("Callable[_Arguments, None]", compiled)
+    return cast(Callable[Arguments, None], compiled)
 
 
 @_kernel

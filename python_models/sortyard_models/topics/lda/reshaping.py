@@ -43,7 +43,7 @@ def reshaped(
     if planted is not None and len(planted):
         # Their documents no longer count for the topics that had them.
         totals = np.maximum(model.term_counts.sum(axis=0), 1e-30)
-        left = np.clip(1 - planted.sum(axis=0) / totals, 0.05, 1)
+        left = np.clip(1 - planted.sum(axis=0) / totals, 0.05, 1, dtype=np.float32)
         model = _appended(replace(model, term_counts=model.term_counts * left), planted)
     last_planted = len(model.document_prior)
     model = _with_emerging_topics(

@@ -86,7 +86,8 @@ def _histograms(catalog: Catalog, name: str, noun: str, topics: list[Row]) -> Se
     }
     count = number("document_count", None, ",d", type="symlog")
     count["axis"]["values"] = [0, 100, 10_000, 1_000_000]
-    share = number("share_from", None, ".0%", domain=[0, 1]) | {"bin": "binned"}
+    share = number("share_from", None, ".0%", domain=[0, 1])
+    share["bin"] = "binned"
     share["axis"] |= {"values": [0, 0.5, 1], "grid": False}
     spec = {
         "data": {
