@@ -115,7 +115,7 @@ def fit_fixed(train: Split, devtest: Split) -> None:
 
 
 def fit_liblinear_logistic(train: Split, devtest: Split) -> None:
-    _fit_one_vs_rest(LogisticRegression(solver="liblinear", dual=True, C=20), train, devtest)
+    _fit_one_vs_rest(LogisticRegression(solver="liblinear", dual=True, alpha=0.05), train, devtest)
 
 
 def fit_liblinear_svm(train: Split, devtest: Split) -> None:

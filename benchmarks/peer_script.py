@@ -109,7 +109,7 @@ def movies(folder: Path) -> Tables:
     truth = binarizer.fit_transform(list(json.loads(cell).values()) for cell in films["genres"])
     vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=30_000)
     features = vectorizer.fit(films["plot"].iloc[rest]).transform(films["plot"])
-    estimator = LogisticRegression(solver="liblinear", dual=True, C=20)
+    estimator = LogisticRegression(solver="liblinear", dual=True, alpha=0.05)
     classifier = OneVsRestClassifier(estimator, n_jobs=thread_count())
     judged = classifier.fit(features[train], truth[train]).predict_proba(features[devtest])
     threshold = max(

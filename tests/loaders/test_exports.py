@@ -84,6 +84,7 @@ def test_mixed_units_stay_text(load, cells):
         ("Ma carte n'a pas été livrée à temps", "cp1252"),
         ("Příliš žluťoučký kůň úpěl ďábelské ódy", "cp1250"),
         ("荷物が届きません", "cp932"),
+        ("ログインできないので困っています", "cp932"),
     ],
 )
 def test_one_foreign_line_among_many_plain_ones(load, text, encoding):
@@ -91,10 +92,10 @@ def test_one_foreign_line_among_many_plain_ones(load, text, encoding):
 
 
 def test_text_that_shows_no_encoding_is_asked_about(load):
-    content = column("ログインできないので困っています").encode("cp932")
+    content = column("ｱｲｳ").encode("cp932")
     with pytest.raises(LoadError, match="--encoding"):
         load(content)
-    assert load(content, encoding="cp932").values == ["ログインできないので困っています"]
+    assert load(content, encoding="cp932").values == ["ｱｲｳ"]
 
 
 @pytest.mark.parametrize(

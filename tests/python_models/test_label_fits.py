@@ -110,7 +110,9 @@ def test_a_single_labels_probabilities_sum_to_one_and_are_calibrated(routed):
     assert found.groupby("document_id").probability.sum().to_numpy() == pytest.approx(1, abs=1e-5)
     assert (found.groupby("document_id").is_predicted.sum() == 1).all()
     test = found.query("split == 'test'")
-    observed, stated = calibration_curve(test.label == test.actual, test.probability, n_bins=3)
+    observed, stated = calibration_curve(
+        test.label == test.actual, test.probability, n_bins=3, strategy="uniform"
+    )
     assert stated == pytest.approx(observed, abs=0.06)
     assert stored.value("scores")[0]["metric"] == "accuracy"
 

@@ -156,6 +156,7 @@ def test_topic_ids_survive_a_change_of_k():
 
 
 @pytest.mark.parametrize(("name", "k"), [("lego", 40), ("movie", 50)])
+@pytest.mark.slow
 def test_real_documents_keep_their_topics_through_a_refit(studies, name, k):
     counts = frame(studies, f"from main_intermediate.{name}_topic_counts")
     vocabulary = frame(studies, f"from main_intermediate.{name}_topic_vocabulary")

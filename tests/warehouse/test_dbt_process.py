@@ -43,5 +43,6 @@ def test_standard_input_is_not_the_pipe_that_a_thread_waits_on(project):
 def test_a_python_models_error_is_told_by_its_first_line(project):
     (project / "models" / "mine.py").write_text(
         "def model(dbt, session):\n    raise MemoryError('no room\\n\\nSee also the manual')\n"
+        "    return session.sql('select 1')\n"
     )
     assert "mine failed. MemoryError: no room" in sortyard(project, "refresh", ok=False)

@@ -20,7 +20,7 @@ def test_with_many_examples_it_is_platt_scaling():
     slopes, intercepts = calibrate(scores, csr_array(labels), rates).lines(rates)
 
     for label in range(3):
-        platt = LogisticRegression(C=1e6).fit(scores[:, [label]], labels[:, label])
+        platt = LogisticRegression(alpha=1e-6).fit(scores[:, [label]], labels[:, label])
         assert slopes[label] == pytest.approx(platt.coef_.item(), rel=0.03)
         assert intercepts[label] == pytest.approx(platt.intercept_.item(), abs=0.03)
 

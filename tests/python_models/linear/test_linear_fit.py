@@ -73,7 +73,10 @@ def test_log_loss_matches_tuned_logistic_regression(model, splits, planted):
 def test_probabilities_are_calibrated_on_new_rows(model, planted):
     features, labels = planted(20_000, signal=0.4, seed=3)
     observed, stated = calibration_curve(
-        labels.toarray().ravel(), probabilities(features, model).ravel(), n_bins=5
+        labels.toarray().ravel(),
+        probabilities(features, model).ravel(),
+        n_bins=5,
+        strategy="uniform",
     )
     np.testing.assert_allclose(stated, observed, atol=0.06)
 

@@ -96,7 +96,7 @@ def _design(rates: NDArray[np.float64], growth: float = 1.0) -> sparse.csr_array
     # The slope undoes shrinkage, which depends on the number of examples and not on their share.
     slope_curve = np.vander(np.maximum(rarity - np.log(growth), 0), 3, increasing=True)
     shift_curve = np.vander(rarity, 3, increasing=True) * (1 - 2 * rates)[:, None]
-    shared = sparse.block_diag([slope_curve, shift_curve])
+    shared = sparse.block_diag([sparse.coo_array(slope_curve), shift_curve])
     return sparse.csr_array(sparse.hstack([shared, sparse.eye_array(2 * len(rates))]))
 
 
