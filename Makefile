@@ -1,5 +1,5 @@
 # onnxruntime, which the encoders need, has no build for a later Python yet.
-PYTHON ?= python$(shell cat .python-version)
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 # The folder with lego/, movies/ and more/, for `make bench`.
 DATA ?= ../shared/data
