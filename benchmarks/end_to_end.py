@@ -47,11 +47,11 @@ def time_builds(folder: Path, data: Path, programs: Path, project: Path) -> dict
     return costs
 
 
-def compare_releases(data: Path, earlier: Path) -> None:
-    """On all the real data. The releases take turns, and the median of three rounds counts."""
+def compare_releases(data: Path, earlier: Path, count: int) -> None:
+    """On all the real data. The releases take turns, and the median of the rounds counts."""
     releases = [(earlier / ".venv" / "bin", earlier / "dbt_project"), (BIN, BUNDLED_PROJECT)]
     rounds, sizes = [], []
-    for release in releases * 3:
+    for release in releases * count:
         with tempfile.TemporaryDirectory() as folder:
             rounds.append(time_builds(Path(folder), data, *release))
             sizes.append((Path(folder) / "sortyard.duckdb").stat().st_size / 1e6)
@@ -162,9 +162,10 @@ def main() -> None:
     # At ten times the size, the peer takes about an hour.
     parser.add_argument("--peer-at", default="real,full")
     parser.add_argument("--earlier", type=Path, help="an earlier release's clone, with its .venv")
+    parser.add_argument("--rounds", type=int, default=3, help="of the comparison with it")
     options = parser.parse_args()
     if options.earlier:
-        compare_releases(options.data.resolve(), options.earlier.resolve())
+        compare_releases(options.data.resolve(), options.earlier.resolve(), options.rounds)
     for size in filter(None, options.sizes.split(",")):
         with tempfile.TemporaryDirectory() as folder:
             benchmark(

@@ -84,6 +84,7 @@ def test_the_demo_writes_a_report_that_says_what_is_made_up(demo):
     assert "The LEGO and movie data in this report are made up" in top
 
 
+@pytest.mark.slow
 def test_the_real_report_is_small_and_not_called_made_up(studies):
     sortyard(studies, "report")
     page = (studies / "report.html").read_bytes()

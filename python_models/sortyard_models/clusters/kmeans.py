@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy import sparse
 from sklearn.cluster import KMeans, MiniBatchKMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin_min
+from threadpoolctl import ThreadpoolController
 
 from sortyard_models.clusters.recipes import Points
 from sortyard_models.errors import ModelError
@@ -23,6 +26,10 @@ SEARCH_ROWS = 50_000
 # An anchored fit gives up a cluster for another only if that lowers the SSE by this share.
 SWAP_GAIN = 0.05
 MOST_STEPS = 30
+# With fewer rows, threads mostly wait for each other, and very long if another program has a core.
+THREADED_ROWS = 5000
+
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,8 @@ class Run:
 
 
 def nearest(points: Points, centroids: Centroids) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    labels, distances = pairwise_distances_argmin_min(points, centroids)
+    with _threads_for(points):
+        labels, distances = pairwise_distances_argmin_min(points, centroids)
     return labels, distances
 
 
@@ -55,7 +63,10 @@ def check_k(points: Points, k: int) -> None:
 
 def run_from(points: Points, start: Centroids, *, engine: str, seed: int) -> Run:
     estimator = MiniBatchKMeans if engine == "mini_batch" else KMeans
-    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+    with (
+        warnings.catch_warnings(category=ConvergenceWarning, action="ignore"),
+        _threads_for(points),
+    ):
         fitted = estimator(len(start), init=start, n_init=1, random_state=seed).fit(points)
     # scikit-learn's threads add up in any order. Its clusters' means agree to the last bit.
     centroids = _means(points, fitted.labels_, fitted.cluster_centers_)
@@ -120,6 +131,11 @@ def steps(points: Points, run: Run) -> list[Run]:
         if np.array_equal(centroids, step.centroids):
             break
     return [*taken, run]
+
+
+def _threads_for(points: Points) -> AbstractContextManager[object]:
+    is_small = points.shape[0] < THREADED_ROWS
+    return _thread_pools().limit(limits=1, user_api="openmp") if is_small else nullcontext()
 
 
 def _search_sample(points: Points, k: int, random: np.random.Generator) -> Points:

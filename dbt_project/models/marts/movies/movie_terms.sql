@@ -8,5 +8,6 @@ select
     document_id as movie_id,
     term,
     term_count,
-    tf_idf
+    -- The last bits of a parallel sum differ from one query to the next.
+    round(tf_idf, 10) as tf_idf
 from weights
