@@ -1,5 +1,6 @@
 """Fixtures that every part of the suite shares. Warehouses are built once for all workers."""
 
+import os
 import shutil
 
 import pytest
@@ -11,6 +12,10 @@ from support import REPOSITORY, sortyard
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+# The hub's HTTP client overflows on a timeout above 24 days, which some set to mean "never".
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > (DAY := 86_400):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY)
 
 REAL_DATA = REPOSITORY.parent / "shared" / "data"
 

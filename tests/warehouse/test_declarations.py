@@ -32,7 +32,7 @@ def test_add_changes_one_file_and_keeps_its_comments(notes):
     commit(notes)
     do(notes, "add topics auto --from notes --id document_id --text text")
     nodes = dbt(notes, "ls", "--quiet", "--select", "tag:auto_topics").split()
-    # With a sweep, the embedding engine's wider vocabulary, the merges and the stored macro.
+    # With a sweep, the hashes, the merges and the stored macro.
     assert len(nodes) <= 22
     assert run("git", "status", "--short", cwd=notes) == " M sortyard.yml\n"
     assert "k: 4  # As many as teams." in (notes / "sortyard.yml").read_text()

@@ -4,6 +4,13 @@ input:
   description: The rows to cluster, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
+wording:
+  step: NAME_cluster_wording
+  when: input == 'text'
+  description: One row with how text is read, such as the passages that the corpus repeats.
+  python: |
+    return dbt_bridge.wording(dbt, session, dbt.ref(<< input >>), << arguments(*wording_settings) >>)
+
 hashes:
   step: NAME_cluster_hashes
   when: not features
@@ -11,13 +18,6 @@ hashes:
   by_document: input
   python: |
     return dbt_bridge.row_hashes(dbt.ref(<< input >>), "document_id")
-
-wording:
-  step: NAME_cluster_wording
-  when: input == 'text'
-  description: One row with how text is read, such as the passages that the corpus repeats.
-  python: |
-    return dbt_bridge.wording(dbt, session, dbt.ref(<< input >>), << arguments(*wording_settings) >>)
 
 counts:
   step: NAME_cluster_counts

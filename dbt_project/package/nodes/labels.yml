@@ -9,19 +9,19 @@ examples:
   description: One row per document, with its labels and the split of its key.
   view: "{{ sortyard.label_examples(ref(<< input >>), << arguments('devtest_share', 'test_share') >>) }}"
 
-hashes:
-  step: NAME_label_hashes
-  description: One row per document, with the hash by which a fit knows whether it has changed.
-  by_document: examples
-  python: |
-    return dbt_bridge.example_hashes(dbt.ref(<< examples >>), << arguments('watch_split') >>)
-
 wording:
   step: NAME_label_wording
   when: input == 'text'
   description: One row with how text is read, such as the passages that the corpus repeats.
   python: |
     return dbt_bridge.wording(dbt, session, dbt.ref(<< examples >>), << arguments(*wording_settings) >>)
+
+hashes:
+  step: NAME_label_hashes
+  description: One row per document, with the hash by which a fit knows whether it has changed.
+  by_document: examples
+  python: |
+    return dbt_bridge.example_hashes(dbt.ref(<< examples >>), << arguments('watch_split') >>)
 
 counts:
   step: NAME_label_counts

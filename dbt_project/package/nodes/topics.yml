@@ -4,19 +4,19 @@ input:
   description: The rows to model, under the column names that the steps read.
   view: "{{ sortyard._input(<< source >>, << arguments(*input_columns) >>) }}"
 
-hashes:
-  step: NAME_topic_hashes
-  description: One row per document, with the hash by which a fit knows whether it has changed.
-  by_document: input
-  python: |
-    return dbt_bridge.row_hashes(dbt.ref(<< input >>), "document_id")
-
 wording:
   step: NAME_topic_wording
   when: input == 'text'
   description: One row with how text is read, such as the passages that the corpus repeats.
   python: |
     return dbt_bridge.wording(dbt, session, dbt.ref(<< input >>), << arguments(*wording_settings) >>)
+
+hashes:
+  step: NAME_topic_hashes
+  description: One row per document, with the hash by which a fit knows whether it has changed.
+  by_document: input
+  python: |
+    return dbt_bridge.row_hashes(dbt.ref(<< input >>), "document_id")
 
 counts:
   step: NAME_topic_counts
@@ -27,13 +27,21 @@ counts:
 vocabulary:
   step: NAME_topic_vocabulary
   description: One row per term that the next fit would keep.
-  sql: "{{ sortyard.vocabulary(ref(<< counts >>), << arguments(*vocabulary_settings) >>) }}"
-
-scored_terms:
-  step: NAME_topic_scored_terms
-  when: engine == 'embedding'
-  description: One row per term that the next fit would score by, function words and rare words included.
-  sql: "{{ sortyard.vocabulary(ref(<< counts >>), keep_lone_codes=false, << arguments('max_features', 'stop_words', 'keep_numbers', 'keep_words', 'phrases') >>) }}"
+  sql: |
+    <% if engine == 'embedding' %>
+    -- This engine also scores by function words and rare words, which describe no topic.
+    select term, document_count, term_count, idf, bool_or(is_shown) as is_shown, bool_or(not is_shown) as is_scored
+    from (
+        select *, true as is_shown from ({{ sortyard.vocabulary(ref(<< counts >>), << arguments(*vocabulary_settings) >>) }})
+        union all
+        select *, false from ({{ sortyard.vocabulary(
+            ref(<< counts >>), keep_lone_codes=false, << arguments('max_features', 'stop_words', 'keep_numbers', 'keep_words', 'phrases') >>
+        ) }})
+    )
+    group by all
+    <% else %>
+    {{ sortyard.vocabulary(ref(<< counts >>), << arguments(*vocabulary_settings) >>) }}
+    <% endif %>
 
 seed_counts:
   step: NAME_topic_seed_counts
@@ -48,7 +56,6 @@ sweep:
   appends: |
     learner = dbt_bridge.topic_learner(
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
-        <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
         hashes=dbt.ref(<< hashes >>),
         <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )
@@ -62,7 +69,6 @@ fit:
         SETTINGS, dbt.ref(<< input >>), dbt.ref(<< counts >>), dbt.ref(<< vocabulary >>),
         <% if k == 'auto' %>dbt.ref(<< sweep >>),<% endif %>
         <% if seed_counts %>seed_counts=dbt.ref(<< seed_counts >>),<% endif %>
-        <% if scored_terms %>scored_terms=dbt.ref(<< scored_terms >>),<% endif %>
         hashes=dbt.ref(<< hashes >>),
         <% if wording %>wording=dbt.ref(<< wording >>), session=session, node=dbt.this<% endif %>
     )

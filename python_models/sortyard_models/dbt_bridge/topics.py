@@ -55,7 +55,6 @@ def topic_learner(
     sweep: Relation | None = None,
     *,
     hashes: Relation | None = None,
-    scored_terms: Relation | None = None,
     seed_counts: Relation | None = None,
     wording: Relation | None = None,
     session: Session | None = None,
@@ -79,15 +78,18 @@ def topic_learner(
         examples = [phrase for seed in chosen.seeds.values() for phrase in seed]
         keys = pa.array(range(len(examples)), pa.int64())
         phrases = Phrases(relations.read_corpus(keys, seed_counts), examples)
+    terms, scored_terms = vocabulary.to_arrow_table(), None
+    if "is_shown" in terms.column_names:
+        terms, scored_terms = terms.filter(terms["is_shown"]), terms.filter(terms["is_scored"])
     return TopicLearner(
         chosen,
         rows,
         relations.read_corpus(rows.keys, counts),
-        vocabulary.to_arrow_table(),
+        terms,
         relations.read_k(sweep),
         worded,
         _Reader(texts, counts) if texts and worded else None,
-        None if scored_terms is None else scored_terms.to_arrow_table(),
+        scored_terms,
         phrases,
         stored_embeddings(texts, encoder, node) if texts else None,
         relations.basket_remarks(documents),

@@ -77,6 +77,8 @@ def run_dbt(
     command = [sys.executable, "-P", "-m", "sortyard.dbt.process", *arguments]
     command += [f"{option}={value}" for option, value in options.items()]
     command += ["--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors-file"]
+    # dbt would note in the user's home folder that it has shown a hint.
+    command += ["--no-hints-enabled"]
     inherited = {
         name: os.environ[name] for name in os.environ if not _IGNORED_OPTIONS.fullmatch(name)
     }
