@@ -206,8 +206,8 @@ def test_a_users_project_keeps_its_embeddings_in_the_warehouse(examples, tmp_pat
     distinct = "select count(distinct round(probability, 4)) > 3 from note_label_predictions"
     assert rows(tmp_path, distinct) == [(True,)]
 
-    # If the next refresh embedded the texts again, their probabilities would still differ.
+    # If scoring every row anew embedded the texts again, their probabilities would still differ.
     with connect(tmp_path, read_only=False) as connection:
         connection.execute("update sortyard_meta.embeddings set embedding = repeat([0], 384)")
-    sortyard(tmp_path, "refresh")
+    sortyard(tmp_path, "refresh", "--full-refresh")
     assert rows(tmp_path, distinct) == [(False,)]
