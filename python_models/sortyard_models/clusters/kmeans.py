@@ -1,7 +1,6 @@
 """k-means by scikit-learn: restarts, a start from older centroids, and the steps of a run."""
 
 import warnings
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
@@ -74,25 +73,14 @@ def run_from(points: Points, start: Centroids, *, engine: str, seed: int) -> Run
 
 
 def fresh(points: Points, k: int, *, start: str, restarts: int, engine: str, seed: int) -> Run:
-    return fresh_up_to(points, k, start=start, restarts=restarts, engine=engine, seed=seed)(k)
-
-
-def fresh_up_to(
-    points: Points, most: int, *, start: str, restarts: int, engine: str, seed: int
-) -> Callable[[int], Run]:
-    """Fits any k up to `most`. Centroids are drawn one by one, so a start's first k are one too."""
     random = np.random.default_rng(seed)
-    sample = _search_sample(points, most, random)
-    starts = [_draw_start(sample, most, start, random) for _ in range(restarts)]
-
-    def fit(k: int) -> Run:
-        runs = (run_from(sample, drawn[:k], engine=engine, seed=seed) for drawn in starts)
-        best = min(runs, key=lambda run: float(f"{run.sse:.10e}"))
-        if sample is points:
-            return best
-        return run_from(points, best.centroids, engine=engine, seed=seed)
-
-    return fit
+    sample = _search_sample(points, k, random)
+    runs = (
+        run_from(sample, _draw_start(sample, k, start, random), engine=engine, seed=seed)
+        for _ in range(restarts)
+    )
+    best = min(runs, key=lambda run: float(f"{run.sse:.10e}"))
+    return best if sample is points else run_from(points, best.centroids, engine=engine, seed=seed)
 
 
 def anchored(points: Points, k: int, old: Centroids, *, engine: str, seed: int) -> Run:

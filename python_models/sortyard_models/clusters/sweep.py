@@ -1,7 +1,6 @@
 """Compares k-means fits over k, and recommends one."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,27 +42,24 @@ class ClusterSweep(Sweep):
             raise ModelError("All rows are alike in their features: there is nothing to cluster.")
         kmeans.check_k(points, grid[-1])
 
-        start = settings.start if isinstance(settings.start, str) else "k-means++"
-        fitter = partial(
-            kmeans.fresh_up_to, start=start, engine=settings.engine, seed=settings.seed
-        )
+        def fit(rows: Points, k: int, restarts: int) -> kmeans.Run:
+            start = settings.start if isinstance(settings.start, str) else "k-means++"
+            return kmeans.fresh(
+                rows, k, start=start, restarts=restarts, engine=settings.engine, seed=settings.seed
+            )
+
         folds = held_out_folds(len(sample), settings.sweep_folds, random)
-        fit_all = fitter(points, grid[-1], restarts=settings.restarts)
-        most = [min(grid[-1], kmeans.distinct_count(points[~fold])) for fold in folds]
-        fit_folds = [
-            fitter(points[~fold], count, restarts=FOLD_RESTARTS)
-            for fold, count in zip(folds, most, strict=True)
-        ]
         total = moments(points)[1].sum() * len(sample)
         spread = smeared(points, learned["features"])
         silhouettes = quality.Silhouettes(points, random)
         selection, partitions, judged = [], [], {}
         for k in grid:
-            run, agreements = fit_all(k), []
+            run, agreements = fit(points, k, settings.restarts), []
             for fold, is_held_out in enumerate(folds, start=1):
                 sse = None
-                if k <= most[fold - 1]:
-                    labels, distances = kmeans.nearest(points, fit_folds[fold - 1](k).centroids)
+                if kmeans.distinct_count(training := points[~is_held_out]) >= k:
+                    centroids = fit(training, k, FOLD_RESTARTS).centroids
+                    labels, distances = kmeans.nearest(points, centroids)
                     sse = np.square(distances[is_held_out]).sum()
                     agreements.append(adjusted_rand_score(run.labels, labels))
                 selection += selection_records(k, fold, {"cross_validated_sse": sse})
