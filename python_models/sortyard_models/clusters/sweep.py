@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sortyard_models.clusters.learner import ClusterLearner, moments
-from sortyard_models.clusters.recipes import smeared, usual_rows
+from sortyard_models.clusters.recipes import Points, smeared, usual_rows
 from sortyard_models.errors import ModelError
 from sortyard_models.sweeps import Sweep, held_out_folds, sample_rows, selection_records
 
