@@ -18,7 +18,8 @@
 
 {# The value of a query that gives one JSON value, or none if it gives no row. #}
 {% macro _read_json(query) -%}
-    {% set rows = run_query(query).rows %}
+    {#- Not `run_query`, whose guessing of the result's types takes longer than most of these queries. -#}
+    {% set rows = adapter.add_query(query, auto_begin=false)[1].fetchall() if execute else [] %}
     {{ return(fromjson(rows[0][0]) if rows and rows[0][0] else none) }}
 {%- endmacro %}
 

@@ -56,7 +56,7 @@
 {# A model's patterns take a while to compile for each slice, so little text gets few slices. #}
 {% macro _slice_count(documents, text) -%}
     {% if not execute %}{{ return(1) }}{% endif %}
-    {% set threads = run_query("select current_setting('threads')").rows[0][0] | int %}
+    {% set threads = sortyard._read_once("select to_json(current_setting('threads'))") | int %}
     {% set most = 8 if threads <= 8 else 16 %}
     {% if not documents %}{{ return(most) }}{% endif %}
     {% set megabytes = run_query('select coalesce(sum(strlen(cast(' ~ text ~ ' as varchar))), 0) // 1000000 from ' ~ documents).rows[0][0] | int %}
