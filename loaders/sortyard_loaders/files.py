@@ -30,7 +30,12 @@ _YEAR_FIRST = re.compile(r"(?<!\d)20\d\d[-_./]?[01]\d")
 
 
 def load_file(
-    connection: DuckDBPyConnection, path: Path, name: str, options: ReadOptions = _NO_OPTIONS
+    connection: DuckDBPyConnection,
+    path: Path,
+    name: str,
+    options: ReadOptions = _NO_OPTIONS,
+    *,
+    is_draft: bool = False,
 ) -> LoadedSource:
     """Load a file, folder or glob into `raw.NAME`, unless that is up to date."""
     if not name.strip() or not name.isprintable() or name.lower() == SOURCES_TABLE:
@@ -41,7 +46,7 @@ def load_file(
         source = Source(name, path, read, str(options), checksum=folder.checksum)
     else:
         source = Source(name, path, partial(_read_file, path, options), str(options))
-    [loaded] = load_sources(connection, [source])
+    [loaded] = load_sources(connection, [source], is_draft=is_draft)
     if source.checksum is None and loaded.changed:
         folders.forget(connection, name)
     return loaded

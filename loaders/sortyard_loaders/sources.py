@@ -64,8 +64,13 @@ def load_sources(
     connection: duckdb.DuckDBPyConnection,
     sources: Sequence[Source],
     on_table: Callable[[str], None] = lambda table_name: None,
+    *,
+    is_draft: bool = False,
 ) -> list[LoadedSource]:
-    """Read every changed file into temporary tables, then write `raw` in one transaction."""
+    """Read every changed file into temporary tables, then write `raw` in one transaction.
+
+    A draft is thrown away after an error, so its old tables go first, and the new take their room.
+    """
     checksum_of = cache(file_checksum)
     checksums = {
         s.table_name: "" if s.is_absent else s.checksum or checksum_of(s.path) for s in sources
@@ -79,6 +84,9 @@ def load_sources(
             if versions.get(name) != (checksums[name], source.recipe):
                 with reporting_unreadable(source.path):
                     readings[name] = source.read(scratch)
+        for name, reading in readings.items() if is_draft else ():
+            if name in row_counts and not reading.statements:
+                connection.execute(f"drop table raw.{quote_name(name)}; checkpoint")
         connection.begin()
         try:
             _create_sources_table(connection)

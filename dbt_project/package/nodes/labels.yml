@@ -78,7 +78,7 @@ queue:
   description: One row per document that is worth labelling or checking.
   python: |
     return dbt_bridge.label_queue(
-        dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), dbt.ref(<< probabilities >>)
+        session, dbt.ref(<< fit >>), dbt.ref(<< examples >>), dbt.ref(<< counts >>), dbt.ref(<< probabilities >>)
     )
 
 label_assignments:

@@ -90,7 +90,11 @@ def label_probabilities(
 
 @in_turn
 def label_queue(
-    stored: Relation, examples: Relation, counts: Relation, probabilities: Relation
+    session: Session,
+    stored: Relation,
+    examples: Relation,
+    counts: Relation,
+    probabilities: Relation,
 ) -> pa.Table:
     """`document_id, queue_rank, reason, suggested_label`."""
     fit = relations.read_fit(stored)
@@ -118,7 +122,8 @@ def label_queue(
         .limit(queue.CANDIDATES)
     )
     table = candidates.to_arrow_table()
-    own = counts.join(candidates.project("document_id").set_alias("c"), "document_id", how="semi")
+    chosen = session.from_arrow(table.select(["document_id"])).set_alias("chosen")
+    own = session.from_arrow(counts.join(chosen, "document_id", how="semi").to_arrow_table())
     terms = own.project("term").distinct().order("term").to_arrow_table()["term"].combine_chunks()
     corpus = relations.read_corpus(table["document_id"].combine_chunks(), own)
     unsure = table.take(queue.most_instructive(corpus.matrix(terms), table["doubt"].to_numpy()))

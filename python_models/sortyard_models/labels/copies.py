@@ -13,6 +13,8 @@ LEVELS = (0.7, 0.85, 1.0)
 LARGEST_SHARE, LARGEST_SIZE = 0.05, 10
 # MinHash proposes the pairs to compare: 16 bands of 3 find 99.9% of those at 0.7.
 BANDS, BAND_HASHES = 16, 3
+# So many documents' hashes stay in the processor's cache while each factor is tried.
+_CACHED_ROWS = 1000
 
 
 def copy_groups(sketches: pa.ListArray) -> NDArray[np.intp]:
@@ -52,9 +54,12 @@ def _proposed_pairs(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Neighbours within a band's bucket, so that there are never more than a few per document."""
     factors = np.random.default_rng(0).integers(0, 2**63, BANDS * BAND_HASHES, np.uint64) * 2 + 1
-    lowest = np.array(
-        [(np.minimum.reduceat(hashes * f, starts[:-1]) >> 8).astype(np.uint16) for f in factors]
-    )
+    lowest = np.empty((len(factors), len(starts) - 1), np.uint16)
+    for first_row in range(0, len(starts) - 1, _CACHED_ROWS):
+        bounds = starts[first_row : first_row + _CACHED_ROWS + 1]
+        block, offsets = hashes[bounds[0] : bounds[-1]], bounds[:-1] - bounds[0]
+        for row, factor in zip(lowest[:, first_row:], factors, strict=True):
+            row[: len(offsets)] = np.minimum.reduceat(block * factor, offsets) >> 8
     whole, signatures, count = (
         np.add.reduceat(hashes, starts[:-1]),
         lowest.T.copy(),

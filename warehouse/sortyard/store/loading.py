@@ -65,7 +65,7 @@ def load_files(connection: Connection, files: dict[str, ListedFile], request: Lo
                 f"`{name}` in {FILE_NAME}."
             )
         with progress.step(f"Reading {listed.path.name}"):
-            loaded = load_file(connection, listed.path, name, listed.options)
+            loaded = load_file(connection, listed.path, name, listed.options, is_draft=True)
         _review([loaded], request)
 
 
