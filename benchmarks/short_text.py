@@ -18,6 +18,7 @@ import corpora
 from commands import Cost, print_table, sortyard
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
+SEEDS = 3
 CORPORA = {"Banking77": "banking77.csv.gz", "Stack Overflow": "stackoverflow_titles.csv.gz"}
 
 
@@ -37,12 +38,16 @@ def main_topics(folder: Path) -> list[int]:
         return [topic for (topic,) in connection.sql(query).fetchall()]
 
 
-def bertopic(texts: list[str], *, reduces_outliers: bool) -> list[int]:
+def bertopic_runs(texts: list[str]) -> list[list[int]]:
+    """Its defaults draw another seed each time. The texts are embedded once for all runs."""
     from bertopic import BERTopic
+    from sentence_transformers import SentenceTransformer
 
-    model = BERTopic()
-    topics, _ = model.fit_transform(texts)
-    return list(model.reduce_outliers(texts, topics) if reduces_outliers else topics)
+    embeddings, runs = SentenceTransformer("all-MiniLM-L6-v2").encode(texts), []
+    for _ in range(SEEDS):
+        model = BERTopic()
+        runs.append(list(model.reduce_outliers(texts, model.fit_transform(texts, embeddings)[0])))
+    return runs
 
 
 def quality(data: Path) -> None:
@@ -50,24 +55,26 @@ def quality(data: Path) -> None:
     for corpus, file in CORPORA.items():
         table = pd.read_csv(data / "more" / file)
         k, runs = table.label.nunique(), {}
-        for name, options, seeds in (
-            ("True k", ["--k", k], 3),
-            ("True k, MiniLM", ["--k", k, "--encoder", ENCODER], 3),
-            ("`k: auto`", [], 1),
+        for name, options in (
+            ("True k", ["--k", k]),
+            ("True k, MiniLM", ["--k", k, "--encoder", ENCODER]),
+            ("`k: auto`", []),
         ):
             with TemporaryDirectory() as temporary:
                 start(folder := Path(temporary), table.text, *options)
                 runs[name] = [main_topics(folder)]
-                for seed in range(1, seeds):
-                    sortyard(folder, "refresh", "--vars", f"{{a_topics: {{seed: {seed}}}}}")
+                for seed in range(1, SEEDS):
+                    sortyard(folder, "refresh", "--refit", f"--vars={{a_topics: {{seed: {seed}}}}}")
                     runs[name].append(main_topics(folder))
-        runs["BERTopic, outliers reduced"] = [bertopic(list(table.text), reduces_outliers=True)]
+        runs["BERTopic, outliers reduced"] = bertopic_runs(list(table.text))
         for name, found in runs.items():
             scores = (
                 f"{np.mean([score(table.label, topics) for topics in found]):.3f}"
                 for score in (normalized_mutual_info_score, adjusted_rand_score)
             )
-            rows.append([corpus, name, len(set(found[0]) - {0}), *scores])
+            rows.append(
+                [corpus, name, ", ".join(str(len(set(one) - {0})) for one in found), *scores]
+            )
     print_table(["Corpus", "Model", "Topics", "NMI", "Adjusted Rand"], rows)
 
 
@@ -88,7 +95,9 @@ def speed(data: Path) -> None:
         ours = start(Path(folder), texts)
     print(f"{len(texts):,} texts: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB.", flush=True)
     started = time.perf_counter()
-    bertopic(list(texts), reduces_outliers=False)
+    from bertopic import BERTopic
+
+    BERTopic().fit_transform(list(texts))
     theirs = time.perf_counter() - started
     print(f"BERTopic: {theirs:.0f} s, or {theirs / ours.seconds:.1f} times as long.")
 
