@@ -34,6 +34,11 @@ class TermMatrix:
     def has_terms(self) -> Mask:
         return np.asarray(np.diff(self.counts.indptr) > 0)
 
+    @property
+    def _known_lengths(self) -> NDArray[np.float64]:
+        """Summed as they are, since scipy would first copy every count to the wider type."""
+        return np.asarray(self.counts.sum(axis=1), np.float64)
+
     def statuses(self) -> NDArray[np.str_]:
         return np.where(self.has_terms, "ok", np.where(self.lengths > 0, "no_known_terms", "empty"))
 
@@ -41,16 +46,12 @@ class TermMatrix:
         """The share of tokens that the vocabulary lacks."""
         weights = _length_weights(self.lengths)
         total = self.lengths @ weights
-        return (
-            float(1 - self.counts.sum(axis=1, dtype=np.float64) @ weights / total)
-            if total
-            else None
-        )
+        return float(1 - self._known_lengths @ weights / total) if total else None
 
     def capped(self) -> TermMatrix:
         """The counts to learn from, in which no single document outweighs the corpus."""
         counts = self.counts
-        weights = _length_weights(counts.sum(axis=1, dtype=np.float64))
+        weights = _length_weights(self._known_lengths)
         if (weights == 1).all():
             return self
         counts = counts.copy()

@@ -36,9 +36,9 @@ def folded_margins(
     pool: Executor,
 ) -> Margins:
     """Learns from the terms and their projection, and folds its weights back into the terms'."""
-    dense_features = np.pad(
-        features @ projection, ((0, 0), (0, 1)), constant_values=INTERCEPT_FEATURE
-    )
+    # Padding the product instead would hold it twice.
+    dense_features = features @ np.pad(projection, ((0, 0), (0, 1)))
+    dense_features[:, -1] = INTERCEPT_FEATURE
     label_columns = labels.tocsc()
     weights = np.empty((features.shape[1], len(offsets)), np.float32)
     intercepts = np.empty(len(offsets), np.float32)

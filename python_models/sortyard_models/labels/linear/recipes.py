@@ -60,11 +60,8 @@ class Trainer:
             self.columns.is_rarest if as_new else None,
         ]
         masks = [mask for mask in left_out if mask is not None]
-        return (
-            _without(self.all_features[rows], np.any(masks, axis=0))
-            if masks
-            else self.all_features[rows]
-        )
+        features = _take(self.all_features, rows)
+        return _without(features, np.any(masks, axis=0)) if masks else features
 
     def scores(self, margins: Margins, rows: Positions, recipe: Recipe) -> NDArray[np.float32]:
         return margins.scores(self.features(rows, recipe, as_new=True))
@@ -166,6 +163,16 @@ def _surer_guesses(scores: NDArray[np.float32]) -> tuple[Positions, Positions]:
     places = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
     rows = order[places + 1 <= GUESSED_SHARE * np.repeat(sizes, sizes)]
     return rows, guesses[rows]
+
+
+def _take(features: csr_array, rows: Positions | slice) -> csr_array:
+    """Without a copy for the first rows, which is what the largest fits learn from."""
+    if isinstance(rows, slice) or not np.array_equal(rows, np.arange(len(rows))):
+        return features[rows]
+    first = csr_array((len(rows), features.shape[1]), dtype=features.dtype)
+    first.indptr = features.indptr[: len(rows) + 1]
+    first.data, first.indices = features.data[: first.nnz], features.indices[: first.nnz]
+    return first
 
 
 def _without(features: csr_array, is_left_out: NDArray[np.bool_]) -> csr_array:
