@@ -36,7 +36,7 @@ def dbt_run(folder: Path, *selection: str) -> tuple[float, float]:
         "DBT_LOG_PATH": folder / "logs",
     }
     run(BIN / "dbt", "parse", cwd=folder, env=places)
-    whole = run(BIN / "dbt", "run", *selection, cwd=folder, env=places).seconds
+    whole = run(BIN / "dbt", "run", "--full-refresh", *selection, cwd=folder, env=places).seconds
     results = json.loads((folder / "target" / "run_results.json").read_bytes())["results"]
     moments = [
         datetime.fromisoformat(phase[end])
