@@ -35,7 +35,7 @@ lint: .venv/dev
 	SORTYARD_DB=:memory: $(BIN)/sqlfluff lint dbt_project/models/[a-z]*
 
 bench: .venv/all .venv/bench
-	$(BIN)/python benchmarks/lda.py $(DATA)
+	for seed in 0 1 2; do $(BIN)/python benchmarks/lda.py $(DATA) --seed $$seed || exit; done
 	$(BIN)/python benchmarks/short_text.py $(DATA)
 	$(BIN)/python benchmarks/routing.py $(DATA)
 	$(BIN)/python benchmarks/labels.py $(DATA)
